@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.ringstore</groupId>
+    <artifactId>ringstore-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>ringstore-model</artifactId>
+  <description>Cluster metadata, schema, typed values, keys, rows and their merge.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ringstore</groupId>
+      <artifactId>ringstore-proto</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ringstore</groupId>
+      <artifactId>ringstore-ring</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+    </dependency>
+  </dependencies>
+</project>
