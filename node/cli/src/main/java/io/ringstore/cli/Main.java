@@ -1,0 +1,87 @@
+package io.ringstore.cli;
+
+import io.ringstore.cli.shell.Errors;
+import io.ringstore.cli.shell.ExitStatus;
+import io.ringstore.cli.shell.GlobalOptions;
+import io.ringstore.cli.shell.Terminal;
+import java.util.Arrays;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The {@code ringstore} command.
+ *
+ * <p>A subcommand is a picocli command class in {@link #COMMANDS}. Its one constructor may ask for
+ * the {@link GlobalOptions} and the {@link Terminal}. It reports a failure by throwing: {@link
+ * Errors} chooses the message and the exit status.
+ */
+@Command(
+    name = "ringstore",
+    description = "A partitioned, replicated row store.",
+    synopsisSubcommandLabel = "COMMAND",
+    commandListHeading = "%nCommands:%n",
+    footer = {
+      "",
+      "Start with `ringstore demo`; `ringstore COMMAND --help` explains a command.",
+      "Exit status: 0 done; 1 failed or unhealthy; 2 bad usage or input; 3 no such row."
+    })
+public final class Main {
+  /** In the order of the help page. */
+  private static final List<Class<?>> COMMANDS = List.of();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      order = 1000,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(run(Terminal.ofProcess(), args));
+  }
+
+  /** Runs one command line and returns its exit status. */
+  public static int run(Terminal terminal, String... args) {
+    GlobalOptions options = new GlobalOptions(terminal);
+    CommandLine root = new CommandLine(new Main(), new CommandFactory(options, terminal));
+    root.addMixin("global", options);
+    commandsFor(args).forEach(root::addSubcommand);
+    Errors errors = new Errors(terminal);
+    int status =
+        root.setOut(terminal.out())
+            .setErr(terminal.err())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setUsageHelpWidth(100)
+            .setUsageHelpLongOptionsMaxWidth(30)
+            .setColorScheme(CommandLine.Help.defaultColorScheme(Ansi.OFF))
+            .setParameterExceptionHandler(errors)
+            .setExecutionExceptionHandler(errors)
+            .execute(args);
+    if (terminal.out().checkError() && status == ExitStatus.DONE) {
+      terminal.error("could not write to standard output");
+      return ExitStatus.FAILED;
+    }
+    return status;
+  }
+
+  /** Reading every command's annotations would outlast a `get`, so only the named ones are read. */
+  private static List<Class<?>> commandsFor(String[] args) {
+    List<String> words =
+        Arrays.stream(args)
+            .takeWhile(word -> !word.equals("-h") && !word.equals("--help"))
+            .toList();
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(command -> words.contains(command.getAnnotation(Command.class).name()))
+            .toList();
+    return named.isEmpty() ? COMMANDS : named;
+  }
+}

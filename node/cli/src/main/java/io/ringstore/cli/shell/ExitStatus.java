@@ -1,0 +1,16 @@
+package io.ringstore.cli.shell;
+
+/** The exit statuses that scripts rely on. */
+public final class ExitStatus {
+  public static final int DONE = 0;
+
+  /** The command failed, or found the cluster unhealthy. */
+  public static final int FAILED = 1;
+
+  /** Bad usage or input: running it again unchanged cannot work. */
+  public static final int USAGE = 2;
+
+  public static final int NO_SUCH_ROW = 3;
+
+  private ExitStatus() {}
+}

@@ -1,0 +1,132 @@
+package io.ringstore.cli.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
+import io.ringstore.v1.Consistency;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/**
+ * The options that every command takes, before or after its name. They are mixed into the top
+ * command and inherited, so a subcommand asks for this object in its constructor.
+ */
+public final class GlobalOptions {
+  /** The gRPC port of a node, unless it is told otherwise. */
+  public static final int DEFAULT_PORT = 7400;
+
+  private static final String LEVELS = "one, quorum, all, local-one, local-quorum or each-quorum";
+
+  private final Terminal terminal;
+
+  @Option(
+      names = "--host",
+      paramLabel = "H:P[,H:P]",
+      scope = ScopeType.INHERIT,
+      order = 900,
+      description = "Contact points. Default: RINGSTORE_HOST, else 127.0.0.1:7400.")
+  private @Nullable String host;
+
+  @Option(
+      names = "--consistency",
+      paramLabel = "LEVEL",
+      converter = LevelConverter.class,
+      scope = ScopeType.INHERIT,
+      order = 901,
+      description = LEVELS + ". Default: quorum.")
+  private Consistency consistency = Consistency.QUORUM;
+
+  @Option(
+      names = "--json",
+      scope = ScopeType.INHERIT,
+      order = 902,
+      description = "Print JSON, one object a line.")
+  private boolean json;
+
+  @Option(
+      names = {"-y", "--yes"},
+      scope = ScopeType.INHERIT,
+      order = 903,
+      description = "Skip the question that a destructive command asks.")
+  private boolean yes;
+
+  public GlobalOptions(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  /** The contact points, each as "host:port". */
+  public List<String> hosts() {
+    String list = host != null ? host : terminal.environment().getOrDefault("RINGSTORE_HOST", "");
+    if (host == null && list.isBlank()) {
+      return List.of("127.0.0.1:" + DEFAULT_PORT);
+    }
+    return Splitter.on(',').trimResults().splitToStream(list).map(GlobalOptions::address).toList();
+  }
+
+  /** Checks an address that a user typed, and gives it the default port if it has none. */
+  public static String address(String text) {
+    String problem = "'" + text + "' is not an address; write it as HOST:PORT";
+    try {
+      HostAndPort address = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
+      if (!address.getHost().matches("[\\w.:%-]+")) {
+        throw new UsageException(problem);
+      }
+      return address.requireBracketsForIPv6().toString();
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(problem, e);
+    }
+  }
+
+  public Consistency consistency() {
+    return consistency;
+  }
+
+  public boolean json() {
+    return json;
+  }
+
+  /**
+   * Returns only if the user agrees to a destructive step, by answering or by {@code --yes}.
+   *
+   * @param action what would be done, such as "drop table shop.orders and all its rows"
+   */
+  public void confirm(String action) throws IOException {
+    if (yes) {
+      return;
+    }
+    if (!terminal.inIsInteractive()) {
+      throw new UsageException(
+          "this would " + action + ", and there is no terminal to ask on; add --yes to go ahead");
+    }
+    terminal.err().print(TerminalText.escape("Really " + action + "? [y/N] "));
+    terminal.err().flush();
+    String answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();
+    if (answer == null || !answer.strip().matches("(?i)y|yes")) {
+      throw new CommandException("cancelled; nothing was changed");
+    }
+  }
+
+  private static final class LevelConverter implements ITypeConverter<Consistency> {
+    @Override
+    public Consistency convert(String text) {
+      return switch (text.toLowerCase(Locale.ROOT).replace('_', '-')) {
+        case "one" -> Consistency.ONE;
+        case "quorum" -> Consistency.QUORUM;
+        case "all" -> Consistency.ALL;
+        case "local-one" -> Consistency.LOCAL_ONE;
+        case "local-quorum" -> Consistency.LOCAL_QUORUM;
+        case "each-quorum" -> Consistency.EACH_QUORUM;
+        default -> throw new TypeConversionException("'" + text + "' is not " + LEVELS);
+      };
+    }
+  }
+}

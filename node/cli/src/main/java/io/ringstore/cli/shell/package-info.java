@@ -1,0 +1,5 @@
+/** What all commands share: global options, streams, errors, exit statuses and printing. */
+@NullMarked
+package io.ringstore.cli.shell;
+
+import org.jspecify.annotations.NullMarked;
