@@ -1,0 +1,56 @@
+# The settings of one node:  ringstore node start --config config/ringstore.yaml
+#
+# The environment (RINGSTORE_DATA_DIR=/srv/db) overrides this file, and the command line
+# (--set data_dir=/srv/db) overrides both. Values shown are the defaults, except where a comment
+# names another. docs/configuration.md gives the bounds.
+
+# --- Identity ---
+
+# What commands and status lines call this node. Unique in the cluster. Default: the host name.
+# name: node1
+
+# Where the node stands. The replicas of a row go to different racks where there are enough.
+dc: dc1
+rack: rack1
+
+# How many tokens the node takes when it enters a cluster. Its share of the data is in proportion,
+# so give a machine twice the size twice as many.
+# vnodes: 256
+
+# Where all of the node's state is kept. A relative path starts at the working directory.
+data_dir: data
+
+# --- Network ---
+
+# The one port for clients and for other nodes. Only this machine can reach the default.
+listen: 127.0.0.1:7400
+
+# The address that others dial, as an IP address or a DNS name. Required when listening on
+# 0.0.0.0 or [::]. Default: the address in `listen`.
+# advertise: db1.example:7400
+
+# Other nodes, such as [db2.example:7400, db3.example:7400]. `ringstore cluster init` founds the
+# cluster from the node that it calls and that node's seeds.
+seeds: []
+
+# How long a coordinator works on a request before it gives up.
+# request_timeout: 5s
+
+# --- Resources ---
+
+# The number of event loops, and also of writers. Default: half of the cores, and at least one.
+# threads: 4
+
+# Memory for caching stored rows. It lies outside the Java heap.
+# cache_size: 256MiB
+
+# --- Convergence ---
+
+# The pause between comparisons with other replicas.
+# repair_interval: 1s
+
+# How many missed writes the node remembers on behalf of other replicas. 0 turns hints off.
+# max_hints: 100000
+
+# The least age at which a tombstone may be purged.
+# purge_delay: 1h

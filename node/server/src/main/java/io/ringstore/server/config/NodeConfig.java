@@ -1,0 +1,96 @@
+package io.ringstore.server.config;
+
+import com.google.common.net.HostAndPort;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's settings. A key is a component here and a line in {@link #read}, which gives its name,
+ * default and bounds; a test then asks for it in {@code config/ringstore.yaml} and the docs.
+ *
+ * @param name what commands and status lines call this node
+ * @param dataDir where all of the node's state is kept
+ * @param listen the address to bind; port 0 takes any free port
+ * @param advertise the address that others dial, if it is not the bound one
+ * @param seeds other nodes, as "host:port"
+ * @param dc the node's data centre
+ * @param rack the node's rack within its data centre
+ * @param vnodes how many tokens the node takes when it enters a cluster
+ * @param requestTimeout how long a coordinator works on a request
+ * @param threads the number of event loops, and also of writers
+ * @param cacheSize the size of the block cache, in bytes
+ * @param purgeDelay the least age at which a tombstone may be purged
+ * @param repairInterval the pause between comparisons with other replicas
+ * @param maxHints how many missed writes are remembered; 0 turns hints off
+ */
+public record NodeConfig(
+    String name,
+    Path dataDir,
+    HostAndPort listen,
+    Optional<HostAndPort> advertise,
+    List<String> seeds,
+    String dc,
+    String rack,
+    int vnodes,
+    Duration requestTimeout,
+    int threads,
+    long cacheSize,
+    Duration purgeDelay,
+    Duration repairInterval,
+    int maxHints) {
+
+  /**
+   * Reads the settings. Overrides beat the environment, which beats the file.
+   *
+   * @param environment variables, of which those named {@code RINGSTORE_<KEY>} count
+   * @param overrides each as "key=value"
+   * @throws ConfigException if a key is unknown or repeated, or a value is unfit
+   */
+  public static NodeConfig load(
+      @Nullable Path file, Map<String, String> environment, List<String> overrides) {
+    return read(new Settings(file, environment, overrides));
+  }
+
+  static NodeConfig read(Settings settings) {
+    Setting listen = settings.get("listen", "127.0.0.1:" + Setting.DEFAULT_PORT);
+    NodeConfig config =
+        new NodeConfig(
+            settings.find("name").orElseGet(NodeConfig::hostName).name(),
+            settings.get("data_dir", "data").path(),
+            listen.localAddress(),
+            settings.get("advertise", "").optionalAddress(),
+            settings.get("seeds", "").addresses(),
+            settings.get("dc", "dc1").name(),
+            settings.get("rack", "rack1").name(),
+            settings.get("vnodes", "256").integer(1, 4096),
+            settings.get("request_timeout", "5s").duration("10ms", "1h"),
+            settings.find("threads").map(threads -> threads.integer(1, 256)).orElse(halfTheCores()),
+            settings.get("cache_size", "256MiB").size("1MiB", "16TiB"),
+            settings.get("purge_delay", "1h").duration("1s", "3650d"),
+            settings.get("repair_interval", "1s").duration("10ms", "30d"),
+            settings.get("max_hints", "100000").integer(0, 100_000_000));
+    settings.refuseUnknownKeys();
+    if (Setting.isWildcard(config.listen()) && config.advertise().isEmpty()) {
+      throw listen.refusal("also set advertise, to the HOST:PORT at which others reach this node");
+    }
+    return config;
+  }
+
+  private static Setting hostName() {
+    try {
+      return new Setting("the host name", "name", InetAddress.getLocalHost().getHostName());
+    } catch (UnknownHostException e) {
+      throw new ConfigException("set name: this host's own is unknown (" + e.getMessage() + ")");
+    }
+  }
+
+  private static int halfTheCores() {
+    return Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+  }
+}
