@@ -1,0 +1,161 @@
+package io.ringstore.model.schema;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.Key;
+import io.ringstore.model.value.SortableBytes;
+import io.ringstore.ring.Murmur3;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.Value;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Turns one table's typed keys into {@link Key}s and back. Bad input gets a {@link Refusal}.
+ *
+ * <pre>
+ * partition key  := (length | stored form)*      length := 1 byte below 80, else 80 and 2 bytes
+ * clustering key := sortable form*
+ * </pre>
+ *
+ * The lengths keep ("ab","c") apart from ("a","bc"). These bytes are on disk: changing them needs a
+ * new format version.
+ */
+public final class KeyCodec {
+  private static final int LONG_PART = 0x80;
+
+  private final int table;
+  private final List<ColumnSchema> partitionKey;
+  private final List<ColumnSchema> clusteringKey;
+
+  KeyCodec(int table, List<ColumnSchema> partitionKey, List<ColumnSchema> clusteringKey) {
+    this.table = table;
+    this.partitionKey = partitionKey;
+    this.clusteringKey = clusteringKey;
+  }
+
+  /** The prefix of all keys of a partition. */
+  public Key partition(List<Value> values) {
+    if (values.size() != partitionKey.size()) {
+      throw wrongCount("partition", partitionKey, values.size());
+    }
+    ByteString[] parts = new ByteString[values.size()];
+    int size = 0;
+    int lengths = 0;
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = stored(partitionKey.get(i), values.get(i));
+      size += parts[i].size();
+      lengths += parts[i].size() < LONG_PART ? 1 : 3;
+    }
+    Limits.check("the partition key", size, Limits.KEY_BYTES, "bytes");
+    if (size == 0 && parts.length == 1) {
+      throw new Refusal(
+          Reason.INVALID_KEY,
+          "partition key column %s cannot be empty",
+          partitionKey.get(0).name());
+    }
+    ByteBuffer key = Key.header(table, Murmur3.token(hashedForm(parts, size)), size + lengths);
+    for (ByteString part : parts) {
+      if (part.size() < LONG_PART) {
+        key.put((byte) part.size());
+      } else {
+        key.put((byte) LONG_PART).putShort((short) part.size());
+      }
+      part.copyTo(key);
+    }
+    return Key.wrap(key.array());
+  }
+
+  /** The key of one row. */
+  public Key row(Key partition, List<Value> values) {
+    if (values.size() != clusteringKey.size()) {
+      throw wrongCount("clustering", clusteringKey, values.size());
+    }
+    return extend(partition, 0, values);
+  }
+
+  /** Appends values of the clustering columns from index {@code first} on to {@code prefix}. */
+  public Key extend(Key prefix, int first, List<Value> values) {
+    if (first + values.size() > clusteringKey.size()) {
+      throw wrongCount("clustering", clusteringKey, first + values.size());
+    }
+    Key key = prefix;
+    int size = 0;
+    for (int i = 0; i < values.size(); i++) {
+      ColumnSchema column = clusteringKey.get(first + i);
+      ByteString stored = stored(column, values.get(i));
+      size += stored.size();
+      Limits.check("the clustering key", size, Limits.KEY_BYTES, "bytes");
+      key = key.append(SortableBytes.encode(column.keyType(), stored, column.descending()));
+    }
+    return key;
+  }
+
+  /** Puts a key's partition values at the start of {@code values}; returns the prefix's length. */
+  public int decodePartition(Key key, Value[] values) {
+    ByteBuffer in = ByteBuffer.wrap(key.bytes()).position(Key.HEADER_BYTES);
+    for (ColumnSchema column : partitionKey) {
+      int length = in.get() & 0xFF;
+      if (length == LONG_PART) {
+        length = in.getShort() & 0xFFFF;
+      }
+      values[column.position()] =
+          column
+              .keyType()
+              .decode(UnsafeByteOperations.unsafeWrap(key.bytes(), in.position(), length));
+      in.position(in.position() + length);
+    }
+    return in.position();
+  }
+
+  /** Puts the clustering values that start at {@code offset} in their positions. */
+  public void decodeClustering(Key key, int offset, Value[] values) {
+    ByteBuffer in = ByteBuffer.wrap(key.bytes()).position(offset);
+    for (int i = 0; i < clusteringKey.size(); i++) {
+      ColumnSchema column = clusteringKey.get(i);
+      values[column.position()] =
+          column.keyType().decode(SortableBytes.decode(column.keyType(), in, column.descending()));
+    }
+  }
+
+  /** Cassandra's serialized key: a single part as it is; several as (length:2 | part | 0)*. */
+  private byte[] hashedForm(ByteString[] parts, int size) {
+    if (parts.length == 1) {
+      return partitionKey.get(0).keyType().hashedForm(parts[0]).toByteArray();
+    }
+    ByteBuffer form = ByteBuffer.allocate(size + 3 * parts.length);
+    for (int i = 0; i < parts.length; i++) {
+      partitionKey
+          .get(i)
+          .keyType()
+          .hashedForm(parts[i])
+          .copyTo(form.putShort((short) parts[i].size()));
+      form.put((byte) 0);
+    }
+    return form.array();
+  }
+
+  private static ByteString stored(ColumnSchema column, Value value) {
+    if (value.hasNullValue()) {
+      throw new Refusal(Reason.INVALID_KEY, "key column %s cannot be null", column.name());
+    }
+    try {
+      return column.keyType().encode(value);
+    } catch (Refusal refusal) {
+      throw refusal.at("column " + column.name());
+    }
+  }
+
+  private static Refusal wrongCount(String which, List<ColumnSchema> columns, int given) {
+    return new Refusal(
+        Reason.INVALID_KEY,
+        "the %s key is (%s), but the request has %d value%s for it",
+        which,
+        columns.stream().map(ColumnSchema::name).collect(Collectors.joining(", ")),
+        given,
+        given == 1 ? "" : "s");
+  }
+}
