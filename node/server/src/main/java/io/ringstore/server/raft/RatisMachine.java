@@ -1,0 +1,87 @@
+package io.ringstore.server.raft;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.util.LifeCycle.State;
+
+/**
+ * Presents a {@link Machine} to Ratis. Once initialised, the machine is used only by the thread
+ * that applies the log.
+ */
+final class RatisMachine extends BaseStateMachine {
+  private final Machine machine;
+  private final SnapshotFiles snapshots = new SnapshotFiles();
+
+  RatisMachine(Machine machine) {
+    this.machine = machine;
+  }
+
+  @Override
+  public void initialize(RaftServer server, RaftGroupId groupId, RaftStorage storage)
+      throws IOException {
+    super.initialize(server, groupId, storage);
+    snapshots.init(storage);
+    restoreLatest();
+  }
+
+  @Override
+  public StateMachineStorage getStateMachineStorage() {
+    return snapshots;
+  }
+
+  @Override
+  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+    LogEntryProto entry = transaction.getLogEntry();
+    ByteString result =
+        machine.apply(ShadedBytes.fromRatis(entry.getStateMachineLogEntry().getLogData()));
+    updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+    return CompletableFuture.completedFuture(Message.valueOf(ShadedBytes.toRatis(result)));
+  }
+
+  @Override
+  public long takeSnapshot() throws IOException {
+    TermIndex applied = getLastAppliedTermIndex();
+    snapshots.write(applied, machine.snapshot());
+    return applied.getIndex();
+  }
+
+  /** Ratis has received a whole snapshot, and is about to put it in place of the log. */
+  @Override
+  public void pause() {
+    try {
+      snapshots.syncReceived();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (getLifeCycle().compareAndTransition(State.RUNNING, State.PAUSING)) {
+      getLifeCycle().transition(State.PAUSED);
+    }
+  }
+
+  @Override
+  public void reinitialize() throws IOException {
+    restoreLatest();
+  }
+
+  private void restoreLatest() throws IOException {
+    getLifeCycle().transition(State.STARTING);
+    SingleFileSnapshotInfo latest = snapshots.loadLatestSnapshot();
+    if (latest != null) {
+      machine.restore(SnapshotFiles.read(latest));
+      setLastAppliedTermIndex(latest.getTermIndex());
+    }
+    getLifeCycle().transition(State.RUNNING);
+  }
+}

@@ -1,0 +1,188 @@
+package io.ringstore.server.raft;
+
+import io.grpc.StatusRuntimeException;
+import io.ringstore.peer.v1.RaftExchangeRequest;
+import io.ringstore.peer.v1.RaftExchangeRequest.Call;
+import io.ringstore.peer.v1.RaftExchangeResponse;
+import io.ringstore.peer.v1.RaftServiceGrpc;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.rpc.RpcFactory;
+import org.apache.ratis.rpc.RpcType;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerRpc;
+import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+
+/**
+ * Carries Ratis's calls between voters as bytes, over the node's own channels. Ratis makes each
+ * call on a thread of its own, which waits for the answer. A peer's id is its member number.
+ */
+final class RatisTransport implements RaftServerRpc {
+  /** Ratis creates this from its class name, and hands it the {@link #parameters}. */
+  static final class Type implements RpcType {
+    @Override
+    public String name() {
+      return Type.class.getName();
+    }
+
+    @Override
+    public RpcFactory newFactory(Parameters parameters) {
+      return new Factory(parameters.getNonNull(GROUP_PARAMETER, Group.class));
+    }
+  }
+
+  private record Factory(Group group) implements ServerFactory {
+    @Override
+    public RaftServerRpc newRaftServerRpc(RaftServer server) {
+      return new RatisTransport(group, server.getProperties());
+    }
+
+    @Override
+    public RpcType getRpcType() {
+      return new Type();
+    }
+  }
+
+  private static final String GROUP_PARAMETER = "ringstore.group";
+  private static final Duration DEADLINE = Duration.ofSeconds(10);
+  private static final long PAUSE_AFTER_FAILURE_MILLIS = 200;
+
+  private final Group group;
+  private final RaftProperties properties;
+
+  private RatisTransport(Group group, RaftProperties properties) {
+    this.group = group;
+    this.properties = properties;
+  }
+
+  static Parameters parameters(Group group) {
+    Parameters parameters = new Parameters();
+    parameters.put(GROUP_PARAMETER, group, Group.class);
+    return parameters;
+  }
+
+  static RaftPeerId peerId(int member) {
+    return RaftPeerId.valueOf(Integer.toString(member));
+  }
+
+  /** The receiving end: hands a call to the local server, and waits for its reply. */
+  static RaftExchangeResponse deliver(RaftExchangeRequest request, RaftServer server)
+      throws IOException {
+    ByteBuffer bytes = request.getRequest().asReadOnlyByteBuffer();
+    MessageLite reply =
+        switch (request.getCall()) {
+          case CALL_REQUEST_VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(bytes));
+          case CALL_APPEND_ENTRIES ->
+              server.appendEntries(AppendEntriesRequestProto.parseFrom(bytes));
+          case CALL_INSTALL_SNAPSHOT ->
+              server.installSnapshot(InstallSnapshotRequestProto.parseFrom(bytes));
+          case CALL_START_LEADER_ELECTION ->
+              server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(bytes));
+          case CALL_UNSPECIFIED, UNRECOGNIZED ->
+              throw new IOException("unknown Raft call " + request.getCallValue());
+        };
+    return RaftExchangeResponse.newBuilder()
+        .setReply(ShadedBytes.fromRatis(reply.toByteString()))
+        .build();
+  }
+
+  @Override
+  public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    RatisSettings.endEarlyElection(properties);
+    return RequestVoteReplyProto.parseFrom(
+        send(Call.CALL_REQUEST_VOTE, request.getServerRequest(), request));
+  }
+
+  @Override
+  public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
+      throws IOException {
+    return AppendEntriesReplyProto.parseFrom(
+        send(Call.CALL_APPEND_ENTRIES, request.getServerRequest(), request));
+  }
+
+  @Override
+  public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request)
+      throws IOException {
+    return InstallSnapshotReplyProto.parseFrom(
+        send(Call.CALL_INSTALL_SNAPSHOT, request.getServerRequest(), request));
+  }
+
+  @Override
+  public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
+      throws IOException {
+    return StartLeaderElectionReplyProto.parseFrom(
+        send(Call.CALL_START_LEADER_ELECTION, request.getServerRequest(), request));
+  }
+
+  /** Paces the leader's retries: on its own, Ratis resends a snapshot with no pause at all. */
+  @Override
+  public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {
+    try {
+      Thread.sleep(PAUSE_AFTER_FAILURE_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public RpcType getRpcType() {
+    return new Type();
+  }
+
+  /** A placeholder that is only ever printed: addresses belong to the channels. */
+  @Override
+  public InetSocketAddress getInetSocketAddress() {
+    return InetSocketAddress.createUnresolved("member-" + group.self(), 0);
+  }
+
+  @Override
+  public void addRaftPeers(Collection<RaftPeer> peers) {}
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void close() {}
+
+  private ByteBuffer send(Call call, RaftRpcRequestProto header, MessageLite message)
+      throws IOException {
+    int member = Integer.parseInt(header.getReplyId().toStringUtf8());
+    RaftExchangeRequest request =
+        RaftExchangeRequest.newBuilder()
+            .setRecipient(group.recipient(member))
+            .setCall(call)
+            .setRequest(ShadedBytes.fromRatis(message.toByteString()))
+            .build();
+    try {
+      return RaftServiceGrpc.newBlockingStub(group.channel(member))
+          .withDeadlineAfter(DEADLINE)
+          .exchange(request)
+          .getReply()
+          .asReadOnlyByteBuffer();
+    } catch (StatusRuntimeException e) {
+      // Ratis stops a sender by interrupting it, and retries after any other IOException.
+      String cause = "member " + member + ": " + e.getMessage();
+      throw Thread.currentThread().isInterrupted()
+          ? new InterruptedIOException(cause)
+          : new IOException(cause);
+    }
+  }
+}
