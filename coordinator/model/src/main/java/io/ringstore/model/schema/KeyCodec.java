@@ -38,6 +38,7 @@ public final class KeyCodec {
   }
 
   /** The prefix of all keys of a partition. */
+  @SuppressWarnings("ByteBufferBackingArray") // Key.header allocates the buffer.
   public Key partition(List<Value> values) {
     if (values.size() != partitionKey.size()) {
       throw wrongCount("partition", partitionKey, values.size());
