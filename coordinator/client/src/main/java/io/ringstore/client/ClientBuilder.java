@@ -1,0 +1,108 @@
+package io.ringstore.client;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.net.HostAndPort;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Configures a {@link RingstoreClient}. Every setting has a default. */
+public final class ClientBuilder {
+  private static final int DEFAULT_PORT = 7400;
+  private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
+
+  private List<String> contactPoints = List.of("127.0.0.1:" + DEFAULT_PORT);
+  private @Nullable String localDatacenter;
+  private boolean tokenAware = true;
+  private Duration timeout = Duration.ofSeconds(10);
+  private Duration adminTimeout = Duration.ofSeconds(60);
+  private int maxInFlight = 16_384;
+  private long maxInFlightBytes = 256L << 20;
+
+  ClientBuilder() {}
+
+  /** The nodes to ask first, as "host:port". One that answers is enough to find the others. */
+  public ClientBuilder contactPoints(String... addresses) {
+    return contactPoints(List.of(addresses));
+  }
+
+  /** As {@link #contactPoints(String...)}. */
+  public ClientBuilder contactPoints(List<String> addresses) {
+    checkArgument(!addresses.isEmpty(), "at least one contact point is needed");
+    contactPoints = addresses.stream().map(ClientBuilder::address).distinct().toList();
+    return this;
+  }
+
+  /**
+   * The data centre that is preferred, and that the {@code LOCAL_*} levels never leave. The default
+   * is that of the first contact point.
+   */
+  public ClientBuilder localDatacenter(String name) {
+    localDatacenter = name;
+    return this;
+  }
+
+  /**
+   * With false, requests go only to the contact points, which forward them. That suits a client
+   * that cannot reach the members' own addresses.
+   */
+  public ClientBuilder tokenAware(boolean enabled) {
+    tokenAware = enabled;
+    return this;
+  }
+
+  /** The deadline of a read, a write or a page, retries included. The default is 10 seconds. */
+  public ClientBuilder timeout(Duration limit) {
+    timeout = checkTimeout(limit);
+    return this;
+  }
+
+  /** The deadline of a schema or admin call. The default is 60 seconds. */
+  public ClientBuilder adminTimeout(Duration limit) {
+    adminTimeout = checkTimeout(limit);
+    return this;
+  }
+
+  /** Past this many unfinished requests, more fail at once as {@code OVERLOADED}. */
+  public ClientBuilder maxInFlight(int requests) {
+    checkArgument(requests > 0, "maxInFlight must be positive, not %s", requests);
+    maxInFlight = requests;
+    return this;
+  }
+
+  /** As {@link #maxInFlight}, for their total size. A request that is alone is always let in. */
+  public ClientBuilder maxInFlightBytes(long bytes) {
+    checkArgument(bytes > 0, "maxInFlightBytes must be positive, not %s", bytes);
+    maxInFlightBytes = bytes;
+    return this;
+  }
+
+  /** Returns at once; the client connects in the background. */
+  public RingstoreClient build() {
+    return new RingstoreClient(
+        new Settings(
+            contactPoints,
+            localDatacenter,
+            tokenAware,
+            timeout,
+            adminTimeout,
+            maxInFlight,
+            maxInFlightBytes));
+  }
+
+  private static String address(String text) {
+    HostAndPort address = HostAndPort.fromString(text.strip()).withDefaultPort(DEFAULT_PORT);
+    checkArgument(
+        address.getHost().matches("[\\w.:-]+"), "contact point '%s' is not HOST:PORT", text);
+    return address.toString();
+  }
+
+  private static Duration checkTimeout(Duration limit) {
+    checkArgument(
+        limit.toMillis() > 0 && limit.compareTo(LONGEST_TIMEOUT) <= 0,
+        "a timeout must be from a millisecond to a day, not %s",
+        limit);
+    return limit;
+  }
+}

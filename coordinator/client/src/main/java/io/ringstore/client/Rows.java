@@ -1,0 +1,14 @@
+package io.ringstore.client;
+
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * Rows that are fetched as they are consumed, one page ahead. Each iteration reads afresh, blocks
+ * between pages, and fails with {@link RingstoreException}.
+ */
+public interface Rows extends Iterable<TypedRow> {
+  default Stream<TypedRow> stream() {
+    return StreamSupport.stream(spliterator(), false);
+  }
+}

@@ -1,0 +1,128 @@
+package io.ringstore.client;
+
+import io.grpc.stub.StreamObserver;
+import io.netty.channel.EventLoop;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.v1.AdminServiceGrpc;
+import io.ringstore.v1.Cluster;
+import io.ringstore.v1.GetClusterRequest;
+import io.ringstore.v1.Member;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the cluster's metadata, and keeps a link to each contact point and member. Its event loop
+ * owns it; any thread may call {@link #routes}.
+ */
+final class Topology {
+  private static final long FETCH_TIMEOUT_SECONDS = 5;
+  private static final long FETCH_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  private final Settings settings;
+  private final EventLoop loop;
+  private final Link.Listener listener;
+  private final Runnable onChange;
+  private final Map<String, Link> links = new LinkedHashMap<>();
+
+  private volatile Routes routes;
+  private @Nullable Metadata metadata;
+  private @Nullable Link fetchingFrom;
+  private long nextFetchNanos = System.nanoTime();
+  private boolean closed;
+
+  Topology(Settings settings, EventLoop loop, Link.Listener listener, Runnable onChange) {
+    this.settings = settings;
+    this.loop = loop;
+    this.listener = listener;
+    this.onChange = onChange;
+    settings.contactPoints().forEach(a -> links.put(a, new Link(a, loop, listener)));
+    routes = new Routes(settings, links, null);
+  }
+
+  Routes routes() {
+    return routes;
+  }
+
+  void open() {
+    links.values().forEach(Link::open);
+  }
+
+  /**
+   * Fetches the metadata if a frame shows that it has changed. On a link that has just come up, a
+   * lower epoch counts too: the cluster may have been founded anew.
+   */
+  void onEpoch(Link link, long epoch, boolean resumed, long nowNanos) {
+    long known = metadata == null ? 0 : metadata.epoch();
+    if (epoch == 0 || epoch == known || (epoch < known && !resumed)) {
+      return;
+    }
+    boolean fetching = fetchingFrom != null && fetchingFrom.state() == Link.State.UP;
+    if (!fetching && nowNanos - nextFetchNanos >= 0) {
+      fetch(link);
+    }
+  }
+
+  void close(String why) {
+    closed = true;
+    links.values().forEach(link -> link.close(why));
+  }
+
+  private void fetch(Link link) {
+    fetchingFrom = link;
+    AdminServiceGrpc.newStub(link.channel())
+        .withDeadlineAfter(FETCH_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+        .withExecutor(loop)
+        .getCluster(
+            GetClusterRequest.getDefaultInstance(),
+            new StreamObserver<>() {
+              @Override
+              public void onNext(Cluster cluster) {
+                adopt(cluster);
+              }
+
+              @Override
+              public void onError(Throwable error) {
+                // Requests go on by the old routes, and a later frame asks again.
+                nextFetchNanos = System.nanoTime() + FETCH_PAUSE_NANOS;
+                fetchingFrom = null;
+              }
+
+              @Override
+              public void onCompleted() {
+                fetchingFrom = null;
+              }
+            });
+  }
+
+  private void adopt(Cluster cluster) {
+    boolean stale =
+        metadata != null
+            && metadata.cluster().getId().equals(cluster.getId())
+            && metadata.epoch() >= cluster.getEpoch();
+    if (closed || stale) {
+      return;
+    }
+    metadata = Metadata.of(cluster);
+    Set<String> wanted = new LinkedHashSet<>(settings.contactPoints());
+    if (settings.tokenAware()) {
+      cluster.getMembersList().stream().map(Member::getAddress).forEach(wanted::add);
+    }
+    List<Link> gone = links.values().stream().filter(l -> !wanted.contains(l.address())).toList();
+    links.keySet().retainAll(wanted);
+    for (String address : wanted) {
+      if (!links.containsKey(address)) {
+        Link link = new Link(address, loop, listener);
+        links.put(address, link);
+        link.open();
+      }
+    }
+    routes = new Routes(settings, links, metadata);
+    gone.forEach(link -> link.close(link.address() + " is no longer a member's address"));
+    onChange.run();
+  }
+}

@@ -1,0 +1,83 @@
+package io.ringstore.client;
+
+import io.netty.util.concurrent.EventExecutor;
+import io.ringstore.v1.Call;
+import io.ringstore.v1.Failure;
+import io.ringstore.v1.MutateRequest;
+import io.ringstore.v1.MutateResponse;
+import io.ringstore.v1.Outcome;
+import io.ringstore.v1.Result;
+import org.jspecify.annotations.Nullable;
+
+/** A mutation. Its stamp is what makes it safe to send again: every copy is the same write. */
+final class Write extends Request<MutateResponse> {
+  private final MutateRequest message;
+  private long stampMicros;
+
+  /** Null until stamped, and for good if the caller chose the stamp. */
+  private StampClock.@Nullable Stamp issued;
+
+  private boolean inDoubt;
+
+  /** Whether a node should take the stamp although it has aged. */
+  private boolean retry;
+
+  Write(EventExecutor loop, MutateRequest message) {
+    super(
+        loop, message, message.getTable(), message.getPartitionKeyList(), message.getConsistency());
+    this.message = message;
+    this.stampMicros = message.getStampMicros();
+    this.retry = message.getRetry() && stampMicros != 0;
+    this.inDoubt = retry;
+  }
+
+  @Override
+  boolean prepare(StampClock clock, long nowNanos) {
+    if (stampMicros == 0 && clock.isSet()) {
+      issued = clock.next(nowNanos);
+      stampMicros = issued.micros();
+    }
+    return stampMicros != 0;
+  }
+
+  @Override
+  void fill(Call.Builder call) {
+    call.setMutate(message.toBuilder().setStampMicros(stampMicros).setRetry(retry).build());
+  }
+
+  @Override
+  @Nullable MutateResponse response(Result result) {
+    return result.hasMutate() ? result.getMutate() : null;
+  }
+
+  @Override
+  void markInDoubt() {
+    inDoubt = true;
+    retry = true;
+  }
+
+  @Override
+  boolean correctStamp(StampClock clock) {
+    if (issued == null) {
+      return false;
+    }
+    // A stamp that may be stored somewhere must never change. One that is ahead of this node's
+    // clock stays too: a lower one could lose to this client's earlier writes.
+    if (inDoubt) {
+      return true;
+    }
+    if (clock.wasBehind(issued)) {
+      issued = clock.corrected(issued);
+      stampMicros = issued.micros();
+    } else if (clock.hasPassed(issued)) {
+      retry = true;
+    }
+    return true;
+  }
+
+  @Override
+  RingstoreException exception(Failure last) {
+    Outcome outcome = inDoubt ? Outcome.OUTCOME_UNKNOWN : Outcome.NOT_APPLIED;
+    return new RingstoreException(last.toBuilder().setOutcome(outcome).build(), stampMicros);
+  }
+}

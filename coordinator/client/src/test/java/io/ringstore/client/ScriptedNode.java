@@ -1,0 +1,146 @@
+package io.ringstore.client;
+
+import com.google.common.net.InetAddresses;
+import io.grpc.Server;
+import io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.StreamObserver;
+import io.ringstore.v1.AdminServiceGrpc;
+import io.ringstore.v1.Call;
+import io.ringstore.v1.Cluster;
+import io.ringstore.v1.DataServiceGrpc;
+import io.ringstore.v1.GetClusterRequest;
+import io.ringstore.v1.GetTableRequest;
+import io.ringstore.v1.PipelineRequest;
+import io.ringstore.v1.PipelineResponse;
+import io.ringstore.v1.Result;
+import io.ringstore.v1.SchemaServiceGrpc;
+import io.ringstore.v1.Table;
+import io.ringstore.v1.TruncateTableRequest;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A gRPC server on a real socket that answers as a test tells it to. */
+final class ScriptedNode {
+  final List<Call> calls = new CopyOnWriteArrayList<>();
+  final AtomicInteger schemaCalls = new AtomicInteger();
+
+  /** Answers a call; null leaves it unanswered. */
+  volatile Function<Call, Result.Builder> script = ScriptedCluster::succeed;
+
+  volatile Consumer<StreamObserver<Table>> schemaScript =
+      answer -> {
+        answer.onNext(Table.getDefaultInstance());
+        answer.onCompleted();
+      };
+
+  /** Keeps its connections but says nothing, as a stopped process does. */
+  volatile boolean frozen;
+
+  volatile boolean trustsClock = true;
+
+  private final ScriptedCluster cluster;
+  private volatile Server server;
+  private int port;
+
+  ScriptedNode(ScriptedCluster cluster) throws IOException {
+    this.cluster = cluster;
+    start();
+  }
+
+  String address() {
+    return "127.0.0.1:" + port;
+  }
+
+  void start() throws IOException {
+    server =
+        NettyServerBuilder.forAddress(
+                new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port))
+            .directExecutor()
+            .addService(new Data())
+            .addService(new Admin())
+            .addService(new Schema())
+            .build()
+            .start();
+    port = server.getPort();
+  }
+
+  /** Breaks every connection. A script may call it. */
+  void crash() {
+    server.shutdownNow();
+  }
+
+  void stop() throws InterruptedException {
+    server.shutdownNow().awaitTermination();
+  }
+
+  private final class Data extends DataServiceGrpc.DataServiceImplBase {
+    @Override
+    public StreamObserver<PipelineRequest> pipeline(StreamObserver<PipelineResponse> out) {
+      send(out, PipelineResponse.newBuilder());
+      return new StreamObserver<>() {
+        @Override
+        public void onNext(PipelineRequest frame) {
+          PipelineResponse.Builder reply = PipelineResponse.newBuilder();
+          for (Call call : frame.getCallsList()) {
+            calls.add(call);
+            cluster.calls.add(call);
+            Result.Builder result = frozen ? null : script.apply(call);
+            if (result != null) {
+              reply.addResults(result.setId(call.getId()));
+            }
+          }
+          send(out, reply);
+        }
+
+        @Override
+        public void onError(Throwable error) {}
+
+        @Override
+        public void onCompleted() {
+          out.onCompleted();
+        }
+      };
+    }
+
+    private void send(StreamObserver<PipelineResponse> out, PipelineResponse.Builder frame) {
+      if (!frozen) {
+        frame.setTimeMicros(trustsClock ? cluster.timeMicros() : 0);
+        out.onNext(frame.setEpoch(cluster.metadata.getEpoch()).build());
+      }
+    }
+  }
+
+  private final class Admin extends AdminServiceGrpc.AdminServiceImplBase {
+    @Override
+    public void getCluster(GetClusterRequest request, StreamObserver<Cluster> answer) {
+      if (!frozen) {
+        answer.onNext(cluster.metadata);
+        answer.onCompleted();
+      }
+    }
+  }
+
+  private final class Schema extends SchemaServiceGrpc.SchemaServiceImplBase {
+    @Override
+    public void getTable(GetTableRequest request, StreamObserver<Table> answer) {
+      run(answer);
+    }
+
+    @Override
+    public void truncateTable(TruncateTableRequest request, StreamObserver<Table> answer) {
+      run(answer);
+    }
+
+    private void run(StreamObserver<Table> answer) {
+      schemaCalls.incrementAndGet();
+      if (!frozen) {
+        schemaScript.accept(answer);
+      }
+    }
+  }
+}
