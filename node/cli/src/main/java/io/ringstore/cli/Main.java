@@ -1,5 +1,14 @@
 package io.ringstore.cli;
 
+import io.ringstore.cli.ring.StatusCommand;
+import io.ringstore.cli.ring.TokenCommand;
+import io.ringstore.cli.rows.DeleteCommand;
+import io.ringstore.cli.rows.GetCommand;
+import io.ringstore.cli.rows.LocateCommand;
+import io.ringstore.cli.rows.PutCommand;
+import io.ringstore.cli.rows.QueryCommand;
+import io.ringstore.cli.schema.KeyspaceCommand;
+import io.ringstore.cli.schema.TableCommand;
 import io.ringstore.cli.shell.Errors;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
@@ -9,6 +18,7 @@ import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -31,7 +41,17 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Main {
   /** In the order of the help page. */
-  private static final List<Class<?>> COMMANDS = List.of();
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          StatusCommand.class,
+          KeyspaceCommand.class,
+          TableCommand.class,
+          PutCommand.class,
+          GetCommand.class,
+          QueryCommand.class,
+          DeleteCommand.class,
+          LocateCommand.class,
+          TokenCommand.class);
 
   @Option(
       names = {"-h", "--help"},
@@ -53,6 +73,7 @@ public final class Main {
     CommandLine root = new CommandLine(new Main(), new CommandFactory(options, terminal));
     root.addMixin("global", options);
     commandsFor(args).forEach(root::addSubcommand);
+    layOutHelp(root);
     Errors errors = new Errors(terminal);
     int status =
         root.setOut(terminal.out())
@@ -70,6 +91,18 @@ public final class Main {
       return ExitStatus.FAILED;
     }
     return status;
+  }
+
+  /** Lists options as they are declared, and heads each footer, which holds examples. */
+  private static void layOutHelp(CommandLine parent) {
+    for (CommandLine command : parent.getSubcommands().values()) {
+      UsageMessageSpec usage = command.getCommandSpec().usageMessage();
+      usage.sortOptions(false).abbreviateSynopsis(true).optionListHeading("%n");
+      if (usage.footer().length > 0 && usage.footerHeading().isEmpty()) {
+        usage.footerHeading("%nExamples:%n");
+      }
+      layOutHelp(command);
+    }
   }
 
   /** Reading every command's annotations would outlast a `get`, so only the named ones are read. */

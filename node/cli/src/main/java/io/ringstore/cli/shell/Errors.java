@@ -1,6 +1,12 @@
 package io.ringstore.cli.shell;
 
 import com.google.common.base.Throwables;
+import io.grpc.Status;
+import io.ringstore.client.RingstoreException;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.server.config.ConfigException;
+import io.ringstore.v1.Failure;
+import io.ringstore.v1.Outcome;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -43,7 +49,11 @@ public final class Errors
   public int handleExecutionException(Exception error, CommandLine command, ParseResult parsed) {
     // Futures and streams wrap what they throw, so the first cause that is understood speaks.
     for (Throwable cause : Throwables.getCausalChain(error)) {
-      if (cause instanceof UsageException) {
+      if (cause instanceof RingstoreException failed) {
+        return report(failed.failure(), command.getCommand() instanceof Writes);
+      } else if (cause instanceof Refusal refused) {
+        return report(refused.failure(), command.getCommand() instanceof Writes);
+      } else if (cause instanceof UsageException || cause instanceof ConfigException) {
         return report(message(cause), ExitStatus.USAGE);
       } else if (cause instanceof CommandException) {
         return report(message(cause), ExitStatus.FAILED);
@@ -60,6 +70,25 @@ public final class Errors
         .lines()
         .forEach(line -> terminal.note(line.replace("\t", "  ")));
     return ExitStatus.FAILED;
+  }
+
+  private int report(Failure failure, boolean write) {
+    terminal.error(failure.getMessage());
+    if (write) {
+      terminal.note(
+          failure.getOutcome() == Outcome.NOT_APPLIED
+              ? "The write was not applied."
+              : "The write's outcome is unknown: it may be stored, or may still appear.");
+    }
+    return statusOf(failure);
+  }
+
+  /** The exit status for a request that the cluster did not carry out. */
+  public static int statusOf(Failure failure) {
+    return switch (Status.fromCodeValue(failure.getCode()).getCode()) {
+      case INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS -> ExitStatus.USAGE;
+      default -> ExitStatus.FAILED;
+    };
   }
 
   private int report(String message, int status) {

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.Consistency;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,11 @@ public final class GlobalOptions {
     this.terminal = terminal;
   }
 
+  /** A client of the contact points. The caller closes it. */
+  public RingstoreClient connect() {
+    return RingstoreClient.builder().contactPoints(hosts()).build();
+  }
+
   /** The contact points, each as "host:port". */
   public List<String> hosts() {
     String list = host != null ? host : terminal.environment().getOrDefault("RINGSTORE_HOST", "");
@@ -77,7 +84,7 @@ public final class GlobalOptions {
     String problem = "'" + text + "' is not an address; write it as HOST:PORT";
     try {
       HostAndPort address = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
-      if (!address.getHost().matches("[\\w.:%-]+")) {
+      if (!address.getHost().matches("[\\w.:-]+")) {
         throw new UsageException(problem);
       }
       return address.requireBracketsForIPv6().toString();
@@ -94,12 +101,17 @@ public final class GlobalOptions {
     return json;
   }
 
+  /** Prints a command's result: a sentence, or with {@code --json} an object. */
+  public void report(String sentence, JsonObject object) {
+    terminal.out().println(json ? object.toString() : TerminalText.escape(sentence));
+  }
+
   /**
    * Returns only if the user agrees to a destructive step, by answering or by {@code --yes}.
    *
    * @param action what would be done, such as "drop table shop.orders and all its rows"
    */
-  public void confirm(String action) throws IOException {
+  public void confirm(String action) {
     if (yes) {
       return;
     }
@@ -109,7 +121,12 @@ public final class GlobalOptions {
     }
     terminal.err().print(TerminalText.escape("Really " + action + "? [y/N] "));
     terminal.err().flush();
-    String answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();
+    String answer;
+    try {
+      answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     if (answer == null || !answer.strip().matches("(?i)y|yes")) {
       throw new CommandException("cancelled; nothing was changed");
     }

@@ -1,0 +1,114 @@
+package io.ringstore.cli.ring;
+
+import io.ringstore.cli.shell.JsonObject;
+import io.ringstore.cli.shell.TerminalText;
+import io.ringstore.cli.shell.TextTable;
+import io.ringstore.v1.ClusterStatus;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.NodeLoad;
+import io.ringstore.v1.NodeStatus;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+
+/** One node's report on the cluster, for people or as JSON. */
+final class StatusView {
+  private static final int BAR_WIDTH = 20;
+  private static final List<String> SIZE_UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+  private final ClusterStatus status;
+  private final String keyspace;
+
+  /** With an empty {@code keyspace}, the report is of the whole ring. */
+  StatusView(ClusterStatus status, String keyspace) {
+    this.status = status;
+    this.keyspace = keyspace;
+  }
+
+  void print(PrintWriter out) {
+    long up = status.getNodesList().stream().filter(NodeStatus::getUp).count();
+    out.println(
+        TerminalText.escape(
+            String.format(
+                Locale.ROOT,
+                "%s as %s sees it, at epoch %d: %d of %d nodes up",
+                keyspace.isEmpty() ? "The ring" : "Keyspace " + keyspace,
+                status.getViewOf(),
+                status.getEpoch(),
+                up,
+                status.getNodesCount())));
+    TextTable table =
+        new TextTable(
+                "--",
+                "Node",
+                "Address",
+                "DC",
+                "Rack",
+                "Tokens",
+                "Owns",
+                "",
+                "Rows",
+                "Tombstones",
+                "Size")
+            .alignRight(5, 6, 8, 9, 10);
+    for (NodeStatus node : status.getNodesList()) {
+      Member member = node.getMember();
+      NodeLoad load = node.getLoad();
+      table.add(
+          (node.getUp() ? "U" : "D") + member.getState().name().charAt(0),
+          member.getName(),
+          member.getAddress(),
+          member.getDc(),
+          member.getRack(),
+          Integer.toString(node.getTokens()),
+          String.format(Locale.ROOT, "%.1f%%", 100 * node.getOwns()),
+          bar(node.getOwns()),
+          node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getRows()) : "?",
+          node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getTombstones()) : "?",
+          node.hasLoad() ? size(load.getBytes()) : "?");
+    }
+    table.print(out);
+  }
+
+  JsonObject json() {
+    return new JsonObject()
+        .put("cluster_id", status.getClusterId())
+        .put("epoch", status.getEpoch())
+        .put("view_of", status.getViewOf())
+        .put("keyspace", keyspace.isEmpty() ? null : keyspace)
+        .put("nodes", status.getNodesList().stream().map(StatusView::json).toList());
+  }
+
+  private static JsonObject json(NodeStatus node) {
+    Member member = node.getMember();
+    NodeLoad load = node.getLoad();
+    return new JsonObject()
+        .put("name", member.getName())
+        .put("address", member.getAddress())
+        .put("dc", member.getDc())
+        .put("rack", member.getRack())
+        .put("up", node.getUp())
+        .put("state", member.getState().name().toLowerCase(Locale.ROOT))
+        .put("voter", member.getVoter())
+        .put("tokens", node.getTokens())
+        .put("owns", node.getOwns())
+        .put("rows", node.hasLoad() ? load.getRows() : null)
+        .put("tombstones", node.hasLoad() ? load.getTombstones() : null)
+        .put("bytes", node.hasLoad() ? load.getBytes() : null);
+  }
+
+  /** In ASCII, which every terminal and log can show. Any share at all gets a mark. */
+  private static String bar(double share) {
+    int filled = share > 0 ? (int) Math.max(1, Math.round(Math.min(share, 1) * BAR_WIDTH)) : 0;
+    return "[" + "#".repeat(filled) + ".".repeat(BAR_WIDTH - filled) + "]";
+  }
+
+  private static String size(long bytes) {
+    if (bytes < 1024) {
+      return bytes + " B";
+    }
+    int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
+    double scaled = bytes / (double) (1L << (10 * power));
+    return String.format(Locale.ROOT, "%.1f %s", scaled, SIZE_UNITS.get(power - 1));
+  }
+}

@@ -1,0 +1,184 @@
+package io.ringstore.cli.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.primitives.Ints;
+import io.ringstore.cli.shell.Assignment;
+import io.ringstore.cli.shell.GlobalOptions;
+import io.ringstore.cli.shell.JsonObject;
+import io.ringstore.cli.shell.PartitionerText;
+import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.shell.TextTable;
+import io.ringstore.cli.shell.UsageException;
+import io.ringstore.cli.shell.Writes;
+import io.ringstore.client.RingstoreClient;
+import io.ringstore.v1.CreateKeyspaceRequest;
+import io.ringstore.v1.DropKeyspaceRequest;
+import io.ringstore.v1.Keyspace;
+import io.ringstore.v1.ListKeyspacesRequest;
+import io.ringstore.v1.Partitioner;
+import java.util.List;
+import java.util.TreeMap;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code ringstore keyspace}. */
+@Command(
+    name = "keyspace",
+    description = "Create, list and drop keyspaces: groups of tables that are replicated alike.",
+    subcommands = {
+      KeyspaceCommand.Create.class,
+      KeyspaceCommand.ListAll.class,
+      KeyspaceCommand.Drop.class
+    })
+public final class KeyspaceCommand {
+  private KeyspaceCommand() {}
+
+  @Command(
+      name = "create",
+      description = "Create a keyspace.",
+      footer = {
+        "  ringstore keyspace create shop --rf 3",
+        "  ringstore keyspace create shop --rf east=3,west=2"
+      })
+  static final class Create implements Runnable, Writes {
+    private final GlobalOptions options;
+
+    @Parameters(paramLabel = "KEYSPACE", description = "Letters, digits and underscores.")
+    private String name = "";
+
+    @Option(
+        names = "--rf",
+        paramLabel = "N|DC=N",
+        split = ",",
+        description =
+            "Replicas of each row in every data centre, or in each named one. Default: 3.")
+    private List<String> factors = List.of("3");
+
+    @Option(
+        names = "--partitioner",
+        paramLabel = "NAME",
+        converter = PartitionerText.class,
+        description = "How keys become tokens. Default: murmur3, as in Cassandra.")
+    private Partitioner partitioner = Partitioner.MURMUR3;
+
+    @Option(
+        names = "--if-not-exists",
+        description = "Succeed if the keyspace exists with the same definition.")
+    private boolean ifNotExists;
+
+    Create(GlobalOptions options) {
+      this.options = options;
+    }
+
+    @Override
+    public void run() {
+      CreateKeyspaceRequest.Builder request =
+          CreateKeyspaceRequest.newBuilder().setIfNotExists(ifNotExists);
+      Keyspace.Builder keyspace =
+          request.getKeyspaceBuilder().setName(name).setPartitioner(partitioner);
+      if (factors.size() == 1 && !factors.get(0).contains("=")) {
+        request.setReplicationFactor(count(factors.get(0)));
+      } else {
+        for (String factor : factors) {
+          Assignment dc = Assignment.parse(factor.strip(), "DC=N");
+          if (keyspace.containsReplication(dc.name())) {
+            throw new UsageException("--rf names the data centre " + dc.name() + " twice");
+          }
+          keyspace.putReplication(dc.name(), count(dc.value()));
+        }
+      }
+      try (RingstoreClient client = options.connect()) {
+        Keyspace created = client.schema().createKeyspace(request.build());
+        options.report(
+            "Keyspace " + name + " is ready, with replicas " + replication(created) + ".",
+            json(created));
+      }
+    }
+
+    private static int count(String text) {
+      Integer count = Ints.tryParse(text);
+      if (count == null || count < 1) {
+        throw new UsageException("--rf needs a number of replicas, 1 or more, not '" + text + "'");
+      }
+      return count;
+    }
+  }
+
+  @Command(name = "list", description = "List the keyspaces and their replication.")
+  static final class ListAll implements Runnable {
+    private final GlobalOptions options;
+    private final Terminal terminal;
+
+    ListAll(GlobalOptions options, Terminal terminal) {
+      this.options = options;
+      this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+      List<Keyspace> keyspaces;
+      try (RingstoreClient client = options.connect()) {
+        keyspaces =
+            client
+                .schema()
+                .listKeyspaces(ListKeyspacesRequest.getDefaultInstance())
+                .getKeyspacesList();
+      }
+      if (options.json()) {
+        keyspaces.forEach(keyspace -> terminal.out().println(json(keyspace)));
+        return;
+      }
+      TextTable table = new TextTable("Keyspace", "Replicas", "Partitioner");
+      for (Keyspace keyspace : keyspaces) {
+        table.add(
+            keyspace.getName(),
+            replication(keyspace),
+            PartitionerText.format(keyspace.getPartitioner()));
+      }
+      table.print(terminal.out());
+    }
+  }
+
+  @Command(name = "drop", description = "Remove a keyspace that has no tables. Asks first.")
+  static final class Drop implements Runnable, Writes {
+    private final GlobalOptions options;
+
+    @Parameters(paramLabel = "KEYSPACE", description = "The keyspace to remove.")
+    private String name = "";
+
+    @Option(names = "--if-exists", description = "Succeed if there is no such keyspace.")
+    private boolean ifExists;
+
+    Drop(GlobalOptions options) {
+      this.options = options;
+    }
+
+    @Override
+    public void run() {
+      options.confirm("drop the keyspace " + name);
+      try (RingstoreClient client = options.connect()) {
+        client
+            .schema()
+            .dropKeyspace(
+                DropKeyspaceRequest.newBuilder().setName(name).setIfExists(ifExists).build());
+      }
+      options.report("Keyspace " + name + " is gone.", new JsonObject().put("dropped", name));
+    }
+  }
+
+  private static String replication(Keyspace keyspace) {
+    return new TreeMap<>(keyspace.getReplicationMap())
+        .entrySet().stream().map(dc -> dc.getKey() + "=" + dc.getValue()).collect(joining(","));
+  }
+
+  private static JsonObject json(Keyspace keyspace) {
+    JsonObject replication = new JsonObject();
+    new TreeMap<>(keyspace.getReplicationMap()).forEach(replication::put);
+    return new JsonObject()
+        .put("name", keyspace.getName())
+        .put("replication", replication)
+        .put("partitioner", PartitionerText.format(keyspace.getPartitioner()));
+  }
+}

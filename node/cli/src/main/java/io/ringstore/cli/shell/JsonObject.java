@@ -1,0 +1,48 @@
+package io.ringstore.cli.shell;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.ringstore.cli.text.JsonRows;
+import io.ringstore.v1.Value;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object for {@code --json}, whose fields keep the order in which they were put. */
+public final class JsonObject {
+  private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+
+  /** Takes null, a string, a number, a boolean, a {@link Value}, an object, or a list of those. */
+  public JsonObject put(String name, @Nullable Object value) {
+    fields.put(name, value);
+    return this;
+  }
+
+  /** The object as one line. */
+  @Override
+  public String toString() {
+    return JsonRows.text(json -> write(json, this));
+  }
+
+  private static void write(JsonGenerator json, @Nullable Object value) throws IOException {
+    if (value instanceof JsonObject object) {
+      json.writeStartObject();
+      for (Map.Entry<String, @Nullable Object> field : object.fields.entrySet()) {
+        json.writeFieldName(field.getKey());
+        write(json, field.getValue());
+      }
+      json.writeEndObject();
+    } else if (value instanceof List<?> list) {
+      json.writeStartArray();
+      for (Object element : list) {
+        write(json, element);
+      }
+      json.writeEndArray();
+    } else if (value instanceof Value cell) {
+      JsonRows.write(json, cell);
+    } else {
+      json.writeObject(value);
+    }
+  }
+}
