@@ -13,4 +13,12 @@
 
   <artifactId>ringstore-ring</artifactId>
   <description>Partitioners, the token ring, token allocation and replica placement.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

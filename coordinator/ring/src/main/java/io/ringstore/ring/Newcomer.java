@@ -7,4 +7,8 @@ public record Newcomer(String name, String dc, String rack, int vnodes) {
       throw new IllegalArgumentException(name + " needs at least one vnode, not " + vnodes);
     }
   }
+
+  RingNode withTokens(long[] tokens) {
+    return new RingNode(name, dc, rack, tokens);
+  }
 }

@@ -51,12 +51,17 @@ public final class TokenRing {
    * @throws IllegalArgumentException if there is no token, or one is held twice
    */
   public static TokenRing of(List<RingNode> nodes) {
+    long[] tokens = sortedTokens(nodes);
+    if (tokens.length == 0) {
+      throw new IllegalArgumentException("a ring needs at least one token");
+    }
+    return new TokenRing(List.copyOf(nodes), tokens);
+  }
+
+  static long[] sortedTokens(List<RingNode> nodes) {
     int size = 0;
     for (RingNode node : nodes) {
       size += node.vnodes();
-    }
-    if (size == 0) {
-      throw new IllegalArgumentException("a ring needs at least one token");
     }
     long[] tokens = new long[size];
     int filled = 0;
@@ -65,7 +70,7 @@ public final class TokenRing {
       filled += node.vnodes();
     }
     Arrays.sort(tokens);
-    return new TokenRing(List.copyOf(nodes), tokens);
+    return tokens;
   }
 
   public List<RingNode> nodes() {
