@@ -1,5 +1,6 @@
 package io.ringstore.cli;
 
+import io.ringstore.cli.load.LoadCommand;
 import io.ringstore.cli.ring.StatusCommand;
 import io.ringstore.cli.ring.TokenCommand;
 import io.ringstore.cli.rows.DeleteCommand;
@@ -51,6 +52,7 @@ public final class Main {
           QueryCommand.class,
           DeleteCommand.class,
           LocateCommand.class,
+          LoadCommand.class,
           TokenCommand.class);
 
   @Option(
