@@ -14,6 +14,8 @@ import io.ringstore.cli.shell.Errors;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.transfer.ExportCommand;
+import io.ringstore.cli.transfer.ImportCommand;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
@@ -51,6 +53,8 @@ public final class Main {
           GetCommand.class,
           QueryCommand.class,
           DeleteCommand.class,
+          ImportCommand.class,
+          ExportCommand.class,
           LocateCommand.class,
           LoadCommand.class,
           TokenCommand.class);

@@ -44,10 +44,12 @@ final class DateText {
       int second = parseInt(m.group(3));
       if (order == null && first != second && first <= 12 && second <= 12) {
         throw new BadValueException(
-            text,
-            "is ambiguous: pass --date-order dmy to read it as %s, or --date-order mdy for %s"
-                .formatted(
-                    date(text, m.group(4), second, first), date(text, m.group(4), first, second)));
+                text,
+                "is ambiguous: write %s or %s"
+                    .formatted(
+                        date(text, m.group(4), second, first),
+                        date(text, m.group(4), first, second)))
+            .orPass("--date-order dmy (day first) or mdy");
       }
       boolean dayFirst = order == null ? first > 12 : order == DateOrder.DMY;
       return date(text, m.group(4), dayFirst ? second : first, dayFirst ? first : second);

@@ -170,13 +170,13 @@ final class NumberText {
   }
 
   private static BadValueException ambiguous(String text) {
-    return new BadValueException(
-        text,
-        "is ambiguous: pass --decimal-mark %s to read it as %s, or --decimal-mark %s for a fraction"
-            .formatted(
-                text.contains(",") ? "dot" : "comma",
-                text.replace(",", "").replace(".", ""),
-                text.contains(",") ? "comma" : "dot"));
+    String grouped = text.replace(",", "").replace(".", "");
+    String fraction =
+        new BigDecimal(text.replace(',', '.').replace('\u2212', '-'))
+            .stripTrailingZeros()
+            .toString();
+    return new BadValueException(text, "is ambiguous: write " + grouped + " or " + fraction)
+        .orPass("--decimal-mark dot (as in 1,234.5) or comma (as in 1.234,5)");
   }
 
   private static BadValueException notBetween(String text, long min, long max) {

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
- * The options that settle how an ambiguous value is read. Messages about such values name them, so
- * every command that parses values takes this mixin. A new instance settles nothing.
+ * The options that settle how an ambiguous value is read. Messages about such values name them. A
+ * new instance settles nothing.
  */
 public final class Spelling {
   /** Which of day and month comes first in a date that ends with its year. */

@@ -79,8 +79,8 @@ final class TimeText {
   private Instant sinceEpoch(String text) {
     if (epochUnit == null) {
       throw new BadValueException(
-          text,
-          "is a bare number: if it counts from 1970, pass --epoch-unit seconds|millis|micros");
+              text, "is a bare number: write a timestamp such as 2027-01-31T10:00:00Z")
+          .orPass("--epoch-unit seconds, millis or micros if it counts from 1970");
     }
     int digits =
         switch (epochUnit) {

@@ -15,9 +15,13 @@ public final class ValueText {
 
   private ValueText() {}
 
-  /** As {@link ValueParser#parse}, with no {@link Spelling} option given. */
+  /** As {@link ValueParser#parse}, for a command without the {@link Spelling} options. */
   public static Value parse(ColumnType type, String text) {
-    return new ValueParser(new Spelling()).parse(type, text);
+    try {
+      return new ValueParser(new Spelling()).parse(type, text);
+    } catch (BadValueException e) {
+      throw e.withoutOption();
+    }
   }
 
   /**

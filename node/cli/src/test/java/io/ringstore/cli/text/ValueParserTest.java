@@ -90,8 +90,8 @@ class ValueParserTest {
       delimiter = '|',
       textBlock =
           """
-          double    | 1,234               | --decimal-mark dot to read it as 1234   |
-          int       | 1.000               | --decimal-mark comma to read it as 1000 |
+          double    | 1,234               | 1234 or 1.234, or pass --decimal-mark   |
+          int       | 1.000               | 1000 or 1, or pass --decimal-mark       |
           double    | 12.5                | not a number such as -12,5 | --decimal-mark=comma
           double    | 12,5                | not a number such as -12.5 | --decimal-mark=dot
           double    | 1,23,4              | not a number               |
@@ -107,7 +107,7 @@ class ValueParserTest {
           boolean   | 2                   | neither true nor false     |
           blob      | cafe                | such as 0xcafe             |
           blob      | 0xabc               | two hexadecimal digits     |
-          date      | 01/02/2024          | --date-order dmy to read it as 2024-02-01 |
+          date      | 01/02/2024          | 2024-02-01 or 2024-01-02, or pass --date-order |
           date      | 31/01/2024          | no day 1 of month 31       | --date-order=mdy
           date      | 2023-02-29          | not in the calendar        |
           date      | 0000-01-01          | before the year 1          |
@@ -154,6 +154,12 @@ class ValueParserTest {
     parser.parse(ScalarType.DOUBLE, first);
     assertThatThrownBy(() -> parser.parse(ScalarType.DOUBLE, second))
         .hasMessageContainingAll("1.234", "12,5", "--decimal-mark");
+  }
+
+  @Test
+  void aCommandWithoutTheOptionsIsNotToldToPassThem() {
+    assertThatThrownBy(() -> ValueText.parse(ScalarType.DATE, "01/02/2024"))
+        .hasMessage("\"01/02/2024\" is ambiguous: write 2024-02-01 or 2024-01-02");
   }
 
   @Test

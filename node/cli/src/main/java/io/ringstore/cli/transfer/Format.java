@@ -1,0 +1,7 @@
+package io.ringstore.cli.transfer;
+
+/** The kinds of file that hold rows. */
+enum Format {
+  JSONL,
+  CSV
+}
