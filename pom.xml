@@ -319,6 +319,12 @@
       </build>
     </profile>
     <profile>
+      <id>bench</id>
+      <modules>
+        <module>scripts/bench</module>
+      </modules>
+    </profile>
+    <profile>
       <id>java-25</id>
       <activation><jdk>[25,)</jdk></activation>
       <properties>

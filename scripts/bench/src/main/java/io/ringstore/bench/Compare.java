@@ -1,0 +1,108 @@
+package io.ringstore.bench;
+
+import io.ringstore.cli.load.Ledger;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code scripts/bench/compare}. */
+@Command(
+    name = "compare",
+    sortOptions = false,
+    usageHelpWidth = 100,
+    description = {
+      "Starts Ringstore and Apache Cassandra in turn, drives both with one load generator, checks"
+          + " what it reads, and prints ratios. 3 nodes, RF 3, QUORUM, 256 in flight, 100-byte"
+          + " values. Let nothing else use the CPU. Shorter settings are only fit for trials."
+    })
+public final class Compare implements Callable<Integer> {
+  @Mixin private Options options = new Options();
+
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  @Spec
+  private CommandSpec spec;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private Compare() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Compare()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    checkOptions();
+    Report report = new Report();
+    for (Side side : options.store == null ? List.of(Side.values()) : List.of(options.store)) {
+      List<Row> rows =
+          options.only.stream()
+              .filter(row -> side == Side.RINGSTORE || !row.isRingstoreOnly())
+              .distinct()
+              .sorted()
+              .toList();
+      if (!rows.isEmpty()) {
+        measure(side, rows, report);
+      }
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    if (options.json) {
+      out.println(report.toJson());
+    } else {
+      report.printTable(out);
+    }
+    out.flush();
+    return 0;
+  }
+
+  /** Starts the store as often as the start row needs, and measures on the last cluster. */
+  private void measure(Side side, List<Row> rows, Report report)
+      throws IOException, InterruptedException {
+    int starts = rows.contains(Row.START) ? options.repeats : 1;
+    List<Duration> startTimes = new ArrayList<>();
+    while (startTimes.size() < starts) {
+      try (Workspace workspace = new Workspace(options.dir);
+          Store store = side.start(options, workspace)) {
+        startTimes.add(store.startTime());
+        Trial trial = new Trial(options, side, workspace, store, startTimes);
+        trial.note("started in " + store.startTime().toMillis() + " ms");
+        if (startTimes.size() == starts) {
+          for (Row row : rows) {
+            report.add(row, side, row.measure(trial), trial.nodes.peakResidentMib());
+          }
+        }
+      }
+    }
+  }
+
+  private void checkOptions() {
+    if (IntStream.of(
+            options.windows,
+            options.windowSeconds,
+            options.repeats,
+            options.keys,
+            options.transferRows)
+        .anyMatch(count -> count < 1 || count > Ledger.MAX_ROWS)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--windows, --window, --repeats, --keys and --transfer-rows must be from 1 to "
+              + Ledger.MAX_ROWS);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.ringstore.bench;
+
+import io.grpc.ManagedChannel;
+import io.netty.channel.EventLoopGroup;
+import io.ringstore.cli.load.ClientDriver;
+import io.ringstore.cli.load.Driver;
+import io.ringstore.cli.load.Layout;
+import io.ringstore.cli.load.LoadTable;
+import io.ringstore.cli.load.Reply;
+import io.ringstore.client.RingstoreClient;
+import io.ringstore.client.wire.Sockets;
+import io.ringstore.v1.Consistency;
+import io.ringstore.v1.RowPage;
+import io.ringstore.v1.ScanRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Ringstore, as {@code ringstore local up} starts it. */
+final class RingstoreStore implements Store {
+  private final Duration startTime;
+  private final RingstoreClient client;
+  private final EventLoopGroup unaryLoop = Sockets.eventLoops("unary", 1);
+  private final List<ManagedChannel> unaryChannels;
+
+  private RingstoreStore(List<String> addresses, Duration startTime) {
+    this.startTime = startTime;
+    client = RingstoreClient.builder().contactPoints(addresses).build();
+    unaryChannels = addresses.stream().map(a -> Sockets.connection(a, unaryLoop).build()).toList();
+  }
+
+  static RingstoreStore start(Options options, Workspace workspace)
+      throws IOException, InterruptedException {
+    Path command = command(options);
+    Path dir = workspace.cluster();
+    workspace.stopWith(command, "local", "down", "--dir", dir);
+    Duration took =
+        workspace.run(
+            command,
+            "local",
+            "up",
+            "--nodes",
+            Options.NODES,
+            "--base-port",
+            options.basePort,
+            "--dir",
+            dir);
+    return new RingstoreStore(addresses(options), took);
+  }
+
+  static Path command(Options options) {
+    return options.root.resolve("scripts/ringstore");
+  }
+
+  static List<String> addresses(Options options) {
+    return IntStream.range(0, Options.NODES)
+        .mapToObj(i -> "127.0.0.1:" + (options.basePort + i))
+        .toList();
+  }
+
+  @Override
+  public Duration startTime() {
+    return startTime;
+  }
+
+  @Override
+  public Driver open(String keyspace, Layout layout) {
+    LoadTable table = table(keyspace, layout);
+    table.create(client);
+    return new ClientDriver(client, table);
+  }
+
+  @Override
+  public Optional<Driver> openUnary(String keyspace) {
+    return Optional.of(new UnaryDriver(unaryChannels, table(keyspace, Layout.NARROW)));
+  }
+
+  @Override
+  public void scan(String keyspace, int split, Reply reply) {
+    ScanRequest request =
+        table(keyspace, Layout.NARROW).scan(split, Options.SCAN_SPLITS, Options.SCAN_PAGE_ROWS);
+    readPages(request, client.scanAsync(request), reply);
+  }
+
+  @Override
+  public void close() {
+    client.close();
+    unaryChannels.forEach(ManagedChannel::shutdownNow);
+    var unused = unaryLoop.shutdownGracefully();
+  }
+
+  private void readPages(ScanRequest request, CompletableFuture<RowPage> coming, Reply reply) {
+    reply.after(
+        coming,
+        page -> {
+          String token = page.getNextPageToken();
+          CompletableFuture<RowPage> next =
+              token.isEmpty()
+                  ? null
+                  : client.scanAsync(request.toBuilder().setPageToken(token).build());
+          LoadTable.deliver(page, reply);
+          if (next == null) {
+            reply.done();
+          } else {
+            readPages(request, next, reply);
+          }
+        });
+  }
+
+  private static LoadTable table(String keyspace, Layout layout) {
+    return new LoadTable(keyspace, layout, Consistency.QUORUM);
+  }
+}
