@@ -1,5 +1,7 @@
 package io.ringstore.server.raft;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +15,7 @@ import org.apache.ratis.server.RaftServerConfigKeys.Snapshot;
 import org.apache.ratis.server.RaftServerConfigKeys.ThreadPool;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.slf4j.LoggerFactory;
 
 /** Tunes Ratis for a small, quiet log in a process whose cores are busy with other work. */
 final class RatisSettings {
@@ -22,8 +25,7 @@ final class RatisSettings {
   /** Also how long a leader carries on without hearing from a majority. */
   private static final TimeDuration ELECTION_TIMEOUT_MAX = millis(2_500);
 
-  private static final int EARLY_ELECTION_MILLIS = 30;
-  private static final int EARLY_ELECTION_STAGGER_MILLIS = 200;
+  private static final TimeDuration EARLY_ELECTION_WAIT = millis(30);
 
   /** A command takes two entries: its own, and one that records the commit. */
   private static final int ENTRIES_PER_SNAPSHOT = 256;
@@ -33,12 +35,17 @@ final class RatisSettings {
 
   private RatisSettings() {}
 
-  /** The settings of the voter at {@code position} in the list of voters. */
-  static RaftProperties create(Path dir, int position) {
+  /**
+   * The settings of one voter.
+   *
+   * @param standsEarly whether it asks for votes as soon as it starts. Only one voter should, or
+   *     they split the vote. Pre-votes keep it from deposing a live leader.
+   */
+  static RaftProperties create(Path dir, boolean standsEarly) {
     RaftProperties properties = new RaftProperties();
     RaftConfigKeys.Rpc.setType(properties, new RatisTransport.Type());
     RaftServerConfigKeys.setStorageDir(properties, List.of(dir.toFile()));
-    tuneElections(properties, position);
+    tuneElections(properties, standsEarly);
     tuneLog(properties);
     tuneSnapshots(properties);
     // Commands enter one at a time, and the thread ends when there are none.
@@ -56,13 +63,24 @@ final class RatisSettings {
     Rpc.setFirstElectionTimeoutMin(properties, ELECTION_TIMEOUT_MIN);
   }
 
-  private static void tuneElections(RaftProperties properties, int position) {
+  /**
+   * Keeps Ratis to errors, unless the logging configuration names a level for it. It warns with a
+   * stack trace several times a second while a voter is down.
+   */
+  static void quietenLogging() {
+    if (LoggerFactory.getLogger("org.apache.ratis") instanceof Logger logger
+        && logger.getLevel() == null) {
+      logger.setLevel(Level.ERROR);
+    }
+  }
+
+  private static void tuneElections(RaftProperties properties, boolean standsEarly) {
     Rpc.setTimeoutMin(properties, ELECTION_TIMEOUT_MIN);
     Rpc.setTimeoutMax(properties, ELECTION_TIMEOUT_MAX);
-    // A starting voter stands at once, in its turn. Pre-votes keep it from deposing a live leader.
-    TimeDuration early = millis(EARLY_ELECTION_MILLIS + position * EARLY_ELECTION_STAGGER_MILLIS);
-    Rpc.setFirstElectionTimeoutMin(properties, early);
-    Rpc.setFirstElectionTimeoutMax(properties, early);
+    if (standsEarly) {
+      Rpc.setFirstElectionTimeoutMin(properties, EARLY_ELECTION_WAIT);
+      Rpc.setFirstElectionTimeoutMax(properties, EARLY_ELECTION_WAIT);
+    }
     // A leader that lost its majority may be the only one fit to stand when a voter returns.
     LeaderElection.setLeaderStepDownWaitTime(properties, ELECTION_TIMEOUT_MAX);
     RaftServerConfigKeys.setSleepDeviationThreshold(properties, ELECTION_TIMEOUT_MIN);

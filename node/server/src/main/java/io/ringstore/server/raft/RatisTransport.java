@@ -1,5 +1,6 @@
 package io.ringstore.server.raft;
 
+import com.google.common.base.Stopwatch;
 import io.grpc.StatusRuntimeException;
 import io.ringstore.peer.v1.RaftExchangeRequest;
 import io.ringstore.peer.v1.RaftExchangeRequest.Call;
@@ -64,9 +65,12 @@ final class RatisTransport implements RaftServerRpc {
   private static final String GROUP_PARAMETER = "ringstore.group";
   private static final Duration DEADLINE = Duration.ofSeconds(10);
   private static final long PAUSE_AFTER_FAILURE_MILLIS = 200;
+  private static final Duration START_UP = Duration.ofSeconds(5);
+  private static final long START_UP_PAUSE_MILLIS = 25;
 
   private final Group group;
   private final RaftProperties properties;
+  private final Stopwatch age = Stopwatch.createStarted();
 
   private RatisTransport(Group group, RaftProperties properties) {
     this.group = group;
@@ -107,8 +111,18 @@ final class RatisTransport implements RaftServerRpc {
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     RatisSettings.endEarlyElection(properties);
-    return RequestVoteReplyProto.parseFrom(
-        send(Call.CALL_REQUEST_VOTE, request.getServerRequest(), request));
+    while (true) {
+      try {
+        return RequestVoteReplyProto.parseFrom(
+            send(Call.CALL_REQUEST_VOTE, request.getServerRequest(), request));
+      } catch (IOException e) {
+        // Voters start together. Waiting for one that is a moment behind saves an election timeout.
+        boolean starting = age.elapsed().compareTo(START_UP) < 0;
+        if (!request.getPreVote() || !starting || !pause(START_UP_PAUSE_MILLIS)) {
+          throw e;
+        }
+      }
+    }
   }
 
   @Override
@@ -135,11 +149,7 @@ final class RatisTransport implements RaftServerRpc {
   /** Paces the leader's retries: on its own, Ratis resends a snapshot with no pause at all. */
   @Override
   public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {
-    try {
-      Thread.sleep(PAUSE_AFTER_FAILURE_MILLIS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    pause(PAUSE_AFTER_FAILURE_MILLIS);
   }
 
   @Override
@@ -161,6 +171,17 @@ final class RatisTransport implements RaftServerRpc {
 
   @Override
   public void close() {}
+
+  /** Returns false if Ratis has interrupted the thread, which means that it should stop. */
+  private static boolean pause(long millis) {
+    try {
+      Thread.sleep(millis);
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
 
   private ByteBuffer send(Call call, RaftRpcRequestProto header, MessageLite message)
       throws IOException {

@@ -44,6 +44,7 @@ final class Voter {
   }
 
   static Voter start(Path dir, Group group, Machine machine) throws IOException {
+    RatisSettings.quietenLogging();
     Files.createDirectories(dir);
     RaftGroupId groupId = RaftGroupId.valueOf(group.clusterId());
     List<RaftPeer> peers =
@@ -54,7 +55,7 @@ final class Voter {
         RaftServer.newBuilder()
             .setServerId(RatisTransport.peerId(group.self()))
             .setGroup(RaftGroup.valueOf(groupId, peers))
-            .setProperties(RatisSettings.create(dir, group.voters().indexOf(group.self())))
+            .setProperties(RatisSettings.create(dir, group.self() == group.voters().get(0)))
             .setParameters(RatisTransport.parameters(group))
             .setStateMachine(new RatisMachine(machine))
             // RECOVER formats a missing or half-formatted directory, which FORMAT would refuse.

@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -77,14 +78,18 @@ final class LogCluster implements AutoCloseable {
     }
   }
 
+  /** Stops members side by side, since Ratis takes up to a second over each. */
   void stop(int... members) {
+    List<CompletableFuture<Void>> closing = new ArrayList<>();
     for (int member : members) {
       Member stopped = running.remove(member);
       // Its port is about to be free for anyone, so nobody may dial it again.
       channels.get(member).shutdownNow();
       stopped.server().shutdownNow();
-      stopped.log().close();
+      closing.add(
+          CompletableFuture.runAsync(stopped.log()::close, task -> new Thread(task).start()));
     }
+    closing.forEach(CompletableFuture::join);
   }
 
   Path dir(int member) {
@@ -155,7 +160,7 @@ final class LogCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    List.copyOf(running.keySet()).forEach(this::stop);
+    stop(running.keySet().stream().mapToInt(member -> member).toArray());
     loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
   }
 

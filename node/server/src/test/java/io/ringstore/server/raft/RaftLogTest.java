@@ -81,10 +81,10 @@ class RaftLogTest {
       assertThat(cluster.journal(3).restores()).isPositive();
 
       cluster.stop(1, 2, 3);
-      cluster.start(3, 2);
+      cluster.start(1, 3);
       assertThat(cluster.commit(3, "restarted")).isEqualTo(lines.size());
       lines.add("restarted");
-      cluster.awaitJournals(lines, 2, 3);
+      cluster.awaitJournals(lines, 1, 3);
     }
   }
 
