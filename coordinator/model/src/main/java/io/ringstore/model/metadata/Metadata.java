@@ -146,6 +146,17 @@ public final class Metadata {
     return Collections.unmodifiableCollection(tablesByName.values());
   }
 
+  /**
+   * All tables for "", else those of a keyspace, or the one so named. May throw {@link Refusal}.
+   */
+  public List<TableSchema> tablesIn(String scope) {
+    if (scope.contains(".")) {
+      return List.of(table(scope));
+    }
+    String prefix = scope.isEmpty() ? "" : keyspace(scope).getName() + ".";
+    return tables().stream().filter(table -> table.name().startsWith(prefix)).toList();
+  }
+
   public @Nullable TableSchema findTable(String name) {
     return tablesByName.get(name);
   }

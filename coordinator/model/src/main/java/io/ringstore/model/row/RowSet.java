@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +86,18 @@ public record RowSet(List<KeyedRow> rows, RangeDeletes deletes) {
 
   public boolean isEmpty() {
     return rows.isEmpty() && deletes.isEmpty();
+  }
+
+  /** A key of a set that is not empty. It names the table, and a mutation's partition. */
+  public Key anyKey() {
+    return rows.isEmpty() ? deletes.pieces().get(0).span().from() : rows.get(0).key();
+  }
+
+  /** The token of each row, then of each delete. */
+  public LongStream tokens() {
+    return LongStream.concat(
+        rows.stream().mapToLong(row -> row.key().token()),
+        deletes.pieces().stream().mapToLong(RangeDelete::token));
   }
 
   public long size() {

@@ -1,7 +1,9 @@
 package io.ringstore.model.schema;
 
+import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
@@ -10,6 +12,8 @@ import io.ringstore.ring.Murmur3;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Value;
 import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -110,6 +114,26 @@ public final class KeyCodec {
       in.position(in.position() + length);
     }
     return in.position();
+  }
+
+  /** A key's partition for a message, such as {@code customer='ann'}. */
+  public String describePartition(Key key) {
+    Value[] values = new Value[partitionKey.size()];
+    decodePartition(key, values);
+    return partitionKey.stream()
+        .map(column -> column.name() + "=" + Failures.quote(plainText(values[column.position()])))
+        .collect(Collectors.joining(" "));
+  }
+
+  private static String plainText(Value value) {
+    return switch (value.getKindCase()) {
+      case BLOB_VALUE -> "0x" + HexFormat.of().formatHex(value.getBlobValue().toByteArray());
+      case TIMESTAMP_VALUE ->
+          Instant.ofEpochSecond(
+                  value.getTimestampValue().getSeconds(), value.getTimestampValue().getNanos())
+              .toString();
+      default -> Iterables.getOnlyElement(value.getAllFields().values()).toString();
+    };
   }
 
   /** Puts the clustering values that start at {@code offset} in their positions. */

@@ -7,7 +7,7 @@ import com.google.common.base.CharMatcher;
 public final class ConfigException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  ConfigException(String message) {
+  public ConfigException(String message) {
     super(CharMatcher.javaIsoControl().replaceFrom(message, '?'));
   }
 

@@ -1,0 +1,95 @@
+package io.ringstore.routing;
+
+import io.ringstore.model.failure.Failures;
+import io.ringstore.routing.peer.Budget;
+import io.ringstore.routing.peer.ClusterView;
+import io.ringstore.routing.peer.Messenger;
+import io.ringstore.routing.quorum.MissedWrites;
+import io.ringstore.routing.quorum.Patience;
+import io.ringstore.routing.time.ClusterClock;
+import io.ringstore.v1.Call;
+import io.ringstore.v1.Failure;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.Result;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Takes clients' reads and writes on one event loop. Not thread-safe: that loop owns it. */
+public final class Coordinator {
+  /** What a request costs in memory beyond its own bytes, so that small ones are bounded too. */
+  private static final int REQUEST_BYTES = 2048;
+
+  private static final long LONGEST_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  final Messenger messenger;
+  final ClusterView view;
+  final ClusterClock clock;
+  final MissedWrites missedWrites;
+  final Patience rowPatience = new Patience();
+  final Patience pagePatience = new Patience();
+  private final Budget inFlight;
+  private final long defaultTimeoutNanos;
+
+  public Coordinator(
+      Messenger messenger,
+      ClusterClock clock,
+      MissedWrites missedWrites,
+      Budget inFlight,
+      Duration defaultTimeout) {
+    this.messenger = messenger;
+    this.view = messenger.view();
+    this.clock = clock;
+    this.missedWrites = missedWrites;
+    this.inFlight = inFlight;
+    this.defaultTimeoutNanos = defaultTimeout.toNanos();
+  }
+
+  /** Gives {@code done} the call's result, once, on this loop, and possibly before returning. */
+  public void handle(Call call, Consumer<Result> done) {
+    Task task =
+        switch (call.getRequestCase()) {
+          case MUTATE -> new MutateTask(this, call.getMutate());
+          case GET -> new GetTask(this, call.getGet());
+          case QUERY -> new PageTask(this, new QueryPlan(call.getQuery()));
+          case SCAN -> new PageTask(this, new ScanPlan(call.getScan()));
+          case REQUEST_NOT_SET -> null;
+        };
+    if (task == null) {
+      done.accept(
+          refusal(
+              call, Failures.notApplied(Reason.INVALID_REQUEST, "the call has no request set")));
+      return;
+    }
+    long cost = REQUEST_BYTES + (long) (call.hasMutate() ? call.getSerializedSize() : 0);
+    if (!inFlight.tryTake(cost)) {
+      done.accept(
+          refusal(
+              call,
+              Failures.notApplied(
+                  Reason.OVERLOADED, "overloaded: this node has too many requests in flight")));
+      return;
+    }
+    long asked = TimeUnit.MILLISECONDS.toNanos(Integer.toUnsignedLong(call.getTimeoutMillis()));
+    long timeout =
+        asked == 0
+            ? defaultTimeoutNanos
+            : Math.min(asked, Math.max(LONGEST_NANOS, defaultTimeoutNanos));
+    task.start(
+        messenger.loop().nanoTime() + timeout,
+        result -> {
+          inFlight.giveBack(cost);
+          done.accept(result.setId(call.getId()).build());
+        });
+  }
+
+  /**
+   * The result of a call that this node did not attempt. An earlier attempt may have applied it.
+   */
+  public static Result refusal(Call call, Failure failure) {
+    return Result.newBuilder()
+        .setId(call.getId())
+        .setFailure(call.getMutate().getRetry() ? Failures.unknown(failure) : failure)
+        .build();
+  }
+}

@@ -1,0 +1,70 @@
+package io.ringstore.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ringstore.model.key.Key;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.request.RowPresenter;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.Read;
+import io.ringstore.routing.quorum.Found;
+import io.ringstore.routing.quorum.Quorum;
+import io.ringstore.routing.quorum.ReadRound;
+import io.ringstore.v1.GetRequest;
+import io.ringstore.v1.GetResponse;
+import io.ringstore.v1.Result;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one row at its consistency level. */
+final class GetTask extends Task implements ReadRound.Listener {
+  private final GetRequest request;
+  private @Nullable RowPresenter presenter;
+  private long nowMicros;
+
+  GetTask(Coordinator coordinator, GetRequest request) {
+    super(coordinator);
+    this.request = request;
+  }
+
+  @Override
+  void attempt(Metadata metadata) {
+    TableSchema table = metadata.table(request.getTable());
+    Key key =
+        table
+            .keys()
+            .row(
+                table.keys().partition(request.getPartitionKeyList()),
+                request.getClusteringKeyList());
+    nowMicros = coordinator.clock.now();
+    presenter = new RowPresenter(table, request.getProjection(), nowMicros);
+    Quorum quorum =
+        quorum(request.getConsistency(), metadata.replicas(table, key.token()), metadata);
+    Read read = Read.newBuilder().setFrom(key.toByteString()).build();
+    new ReadRound(
+            coordinator.messenger,
+            quorum,
+            read,
+            metadata.epoch(),
+            coordinator.rowPatience,
+            deadlineNanos,
+            this)
+        .start();
+  }
+
+  @Override
+  public void onFound(Found found) {
+    try {
+      observe(found.rows(), nowMicros);
+      RowPresenter rows = requireNonNull(presenter);
+      io.ringstore.v1.Row row =
+          found.rows().rows().isEmpty() ? null : rows.present(found.rows().rows().get(0));
+      GetResponse response =
+          row == null
+              ? GetResponse.getDefaultInstance()
+              : GetResponse.newBuilder().addAllColumns(rows.columnNames()).setRow(row).build();
+      finish(Result.newBuilder().setGet(response));
+    } catch (RuntimeException e) {
+      abort(e);
+    }
+  }
+}

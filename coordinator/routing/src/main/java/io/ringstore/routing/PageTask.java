@@ -1,0 +1,23 @@
+package io.ringstore.routing;
+
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.v1.Reason;
+
+/** Checks a paged request, and has a page of it read. A round that must start again starts here. */
+final class PageTask extends Task {
+  private final PagePlan plan;
+
+  PageTask(Coordinator coordinator, PagePlan plan) {
+    super(coordinator);
+    this.plan = plan;
+  }
+
+  @Override
+  void attempt(Metadata metadata) {
+    if (plan.limit() < 0 || plan.pageSize() < 0) {
+      throw new Refusal(Reason.INVALID_REQUEST, "limit and page_size cannot be negative");
+    }
+    new PageReader(this, plan, metadata).readMore();
+  }
+}

@@ -1,0 +1,67 @@
+package io.ringstore.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.v1.Consistency;
+import io.ringstore.v1.Projection;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.ScanRequest;
+import java.util.List;
+
+/** A table, or one of its equal shares of the tokens. Splits do not depend on the ring. */
+record ScanPlan(ScanRequest request) implements PagePlan {
+  @Override
+  public String table() {
+    return request.getTable();
+  }
+
+  @Override
+  public List<KeySpan> spans(TableSchema table) {
+    int count = request.getSplitCount() == 0 ? 1 : request.getSplitCount();
+    Limits.check("the scan", count, Limits.SCAN_SPLITS, "splits");
+    if (request.getSplitIndex() < 0 || request.getSplitIndex() >= count) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "split_index %d is not from 0 to below split_count %d",
+          request.getSplitIndex(),
+          count);
+    }
+    return List.of(
+        requireNonNull(TokenRange.ALL.part(request.getSplitIndex(), count)).keys(table.id()));
+  }
+
+  @Override
+  public boolean reverse() {
+    return false;
+  }
+
+  @Override
+  public long limit() {
+    return 0;
+  }
+
+  @Override
+  public int pageSize() {
+    return request.getPageSize();
+  }
+
+  @Override
+  public String pageToken() {
+    return request.getPageToken();
+  }
+
+  @Override
+  public Consistency consistency() {
+    return request.getConsistency();
+  }
+
+  @Override
+  public Projection projection() {
+    return request.getProjection();
+  }
+}

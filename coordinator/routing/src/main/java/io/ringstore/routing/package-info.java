@@ -1,0 +1,5 @@
+/** Takes clients' requests and turns them into rounds among the replicas. */
+@NullMarked
+package io.ringstore.routing;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package io.ringstore.routing.peer;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A bound on the bytes that some kind of work holds, over all event loops. Thread-safe. */
+public final class Budget {
+  private final long limit;
+  private final AtomicLong used = new AtomicLong();
+
+  public Budget(long limit) {
+    this.limit = limit;
+  }
+
+  /** Succeeds while anything is left, so that an item of any permitted size can pass. */
+  public boolean tryTake(long bytes) {
+    if (used.get() >= limit) {
+      return false;
+    }
+    used.addAndGet(bytes);
+    return true;
+  }
+
+  public void giveBack(long bytes) {
+    used.addAndGet(-bytes);
+  }
+}

@@ -1,0 +1,175 @@
+package io.ringstore.routing.quorum;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ringstore.model.key.Key;
+import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.RowSet;
+import io.ringstore.peer.v1.Copy;
+import io.ringstore.peer.v1.Page;
+import io.ringstore.peer.v1.Read;
+import io.ringstore.peer.v1.Reply;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.TableTimes;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.routing.peer.Conversation;
+import io.ringstore.routing.peer.Messenger;
+import io.ringstore.routing.peer.Replies;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles a read whose replicas disagree: merges their pages, and stores the result on enough of
+ * them to meet the level before it answers. Not thread-safe: its loop owns it.
+ */
+final class WriteBack implements Conversation {
+  private final Messenger messenger;
+  private final Quorum quorum;
+  private final long sources;
+  private final long epoch;
+  private final long deadlineNanos;
+  private final ReadRound.Listener listener;
+  private Found merged = new Found(RowSet.EMPTY, null);
+  private long id;
+  private long awaited;
+  private long holders;
+  private boolean ended;
+
+  WriteBack(
+      Messenger messenger,
+      Quorum quorum,
+      long sources,
+      long epoch,
+      long deadlineNanos,
+      ReadRound.Listener listener) {
+    this.messenger = messenger;
+    this.quorum = quorum;
+    this.sources = sources;
+    this.epoch = epoch;
+    this.deadlineNanos = deadlineNanos;
+    this.listener = listener;
+  }
+
+  void start(Read read, @Nullable Page[] pages) {
+    Key from = Key.of(read.getFrom());
+    KeySpan span =
+        read.getTo().isEmpty() ? KeySpan.only(from) : new KeySpan(from, Key.of(read.getTo()));
+    Map<Integer, Found> found = new TreeMap<>();
+    Key cut = null;
+    for (long left = sources; left != 0; left &= left - 1) {
+      int position = Long.numberOfTrailingZeros(left);
+      Found page = Found.of(requireNonNull(pages[position]));
+      found.put(position, page);
+      // Past the nearest cut, some replica has not spoken, and might hold a delete.
+      if (page.cut() != null) {
+        span = span.upTo(page.cut(), read.getReverse());
+        cut = read.getReverse() ? span.from() : span.to();
+      }
+    }
+    id = messenger.open(this);
+    Marks marks = commonMarks(pages, span);
+    if (marks == null) {
+      miss(Miss.of(Verdict.PURGED, shortfall()));
+      return;
+    }
+    RowSet all = RowSet.EMPTY;
+    for (Found page : found.values()) {
+      all = all.merge(page.rows().within(span));
+    }
+    merged = new Found(all, cut);
+    for (Map.Entry<Integer, Found> source : found.entrySet()) {
+      copyTo(source.getKey(), all.without(source.getValue().rows().within(span).hashes()), marks);
+    }
+    answerIfHeld();
+  }
+
+  /**
+   * The marks that all sources read at. If they differ, one source may have read a row before the
+   * delete that another has since forgotten; the laggards are told, and the read must start again.
+   */
+  private @Nullable Marks commonMarks(@Nullable Page[] pages, KeySpan span) {
+    Map<Integer, Marks> marks = new TreeMap<>();
+    for (long left = sources; left != 0; left &= left - 1) {
+      int position = Long.numberOfTrailingZeros(left);
+      marks.put(
+          position,
+          Marks.of(requireNonNull(pages[position]).getMarks()).within(TokenRange.of(span)));
+    }
+    Marks latest = marks.values().stream().reduce(Marks.NONE, Marks::max);
+    marks.values().removeIf(latest::equals);
+    for (int laggard : marks.keySet()) {
+      TableTimes.Builder purge =
+          TableTimes.newBuilder().setTable(span.from().table()).setTimes(latest.toMessage());
+      messenger.send(quorum.member(laggard), request().setPurge(purge).build());
+    }
+    return marks.isEmpty() ? latest : null;
+  }
+
+  private void copyTo(int position, RowSet missing, Marks marks) {
+    if (missing.isEmpty()) {
+      holders |= 1L << position;
+      return;
+    }
+    awaited |= 1L << position;
+    Copy.Builder copy = Copy.newBuilder().setRows(missing.toMessage()).setMarks(marks.toMessage());
+    messenger.send(quorum.member(position), request().setCopy(copy).build());
+  }
+
+  @Override
+  public void onReply(int member, Reply reply) {
+    int position = quorum.positionOf(member);
+    if (ended || position < 0 || (awaited & 1L << position) == 0) {
+      return;
+    }
+    awaited &= ~(1L << position);
+    if (reply.getVerdict() == Verdict.DONE) {
+      holders |= 1L << position;
+      answerIfHeld();
+    } else if (!quorum.isMetBy(holders | awaited)) {
+      // Another round can choose other replicas.
+      messenger.noteSlow(member);
+      miss(new Miss(Miss.of(reply.getVerdict(), shortfall()).failure(), true));
+    }
+  }
+
+  @Override
+  public void onTick(long nowNanos) {
+    if (!ended && nowNanos - deadlineNanos >= 0) {
+      miss(Miss.timeout(shortfall()));
+    }
+    for (long left = awaited; left != 0; left &= left - 1) {
+      int member = quorum.member(Long.numberOfTrailingZeros(left));
+      if (!messenger.view().isAlive(member)) {
+        onReply(member, Replies.of(id, Verdict.LOST));
+      }
+    }
+  }
+
+  private void answerIfHeld() {
+    if (quorum.isMetBy(holders)) {
+      end();
+      listener.onFound(merged);
+    }
+  }
+
+  private void miss(Miss miss) {
+    end();
+    listener.onMissed(miss);
+  }
+
+  private void end() {
+    ended = true;
+    messenger.close(id);
+  }
+
+  private Request.Builder request() {
+    return Request.newBuilder().setId(id).setEpoch(epoch);
+  }
+
+  private String shortfall() {
+    return quorum.describe(holders, "hold the latest rows", "behind", messenger.view().metadata());
+  }
+}

@@ -1,0 +1,5 @@
+/** Clocks and event loops: the seams through which protocol code meets time. */
+@NullMarked
+package io.ringstore.routing.time;
+
+import org.jspecify.annotations.NullMarked;

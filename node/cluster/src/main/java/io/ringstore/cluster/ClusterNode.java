@@ -1,0 +1,198 @@
+package io.ringstore.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.ringstore.cluster.member.Background;
+import io.ringstore.cluster.member.Generations;
+import io.ringstore.cluster.member.Heartbeats;
+import io.ringstore.cluster.member.Membership;
+import io.ringstore.cluster.member.NodeFiles;
+import io.ringstore.cluster.metadata.SchemaChanges;
+import io.ringstore.cluster.repair.Healing;
+import io.ringstore.cluster.repair.Hints;
+import io.ringstore.cluster.repair.RepairContext;
+import io.ringstore.cluster.repair.Traffic;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.NodeRecord;
+import io.ringstore.peer.v1.Reply;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.routing.peer.Budget;
+import io.ringstore.routing.peer.Messenger;
+import io.ringstore.routing.peer.Replies;
+import io.ringstore.routing.peer.Transport;
+import io.ringstore.routing.time.ClusterClock;
+import io.ringstore.routing.time.Loop;
+import io.ringstore.storage.Store;
+import io.ringstore.v1.CheckRequest;
+import io.ringstore.v1.CheckResponse;
+import io.ringstore.v1.ClusterStatus;
+import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.NodeLoad;
+import io.ringstore.v1.RepairRequest;
+import io.ringstore.v1.RepairResponse;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires one member's protocols together. Thread-safe: it hands work to the loop that owns it. */
+public final class ClusterNode {
+  private static final Logger log = LoggerFactory.getLogger(ClusterNode.class);
+  private static final Duration DATA_TICK = Duration.ofMillis(5);
+  private static final Duration CONTROL_TICK = Duration.ofMillis(50);
+
+  final Membership membership;
+  final Store store;
+  final NodeSettings settings;
+  final ClusterClock clock;
+  final Hints hints;
+  final Traffic traffic = new Traffic();
+  final Budget requestBudget = new Budget(48 << 20);
+  final Budget replyBudget = new Budget(64 << 20);
+
+  private final Loop control;
+  private final NodeFiles files;
+  private final Generations generations;
+  private final Heartbeats heartbeats;
+  private final SchemaChanges schema;
+  private final Healing healing;
+  private final StatusReport status;
+  private final CompletableFuture<Boolean> outdated = new CompletableFuture<>();
+  private volatile boolean serving;
+
+  public ClusterNode(
+      Membership membership,
+      NodeRecord record,
+      Store store,
+      NodeSettings settings,
+      Surroundings world) {
+    this.membership = membership;
+    this.store = store;
+    this.settings = settings;
+    control = world.control();
+    files = world.files();
+    clock = new ClusterClock(world.clock());
+    hints = new Hints(settings.maxHints());
+    Messenger messenger = new Lane(this, control, CONTROL_TICK, world.peers()).messenger();
+    membership.connect(messenger);
+    generations = new Generations(record, files, control, this::retire);
+    heartbeats = new Heartbeats(messenger, membership, clock, generations);
+    schema = new SchemaChanges(messenger, world.log(), world.random());
+    healing =
+        new Healing(
+            new RepairContext(
+                messenger,
+                membership,
+                store,
+                clock,
+                world.random(),
+                traffic,
+                generations::markOutdated),
+            hints,
+            settings.repairInterval(),
+            settings.purgeDelay());
+    status = new StatusReport(messenger, store, healing);
+  }
+
+  /** Starts talking to peers. The future completes when the node serves. */
+  public CompletableFuture<Boolean> start() {
+    return onControl(heartbeats::start)
+        .thenApply(
+            introduced -> {
+              serving = true;
+              healing.start();
+              return true;
+            });
+  }
+
+  /** Completes if the node finds that its disk is an old copy. It has stopped serving, for good. */
+  public CompletableFuture<Boolean> outdated() {
+    return outdated;
+  }
+
+  public Lane newLane(Loop loop, Function<Transport.Inbox, Transport> peers) {
+    return new Lane(this, loop, DATA_TICK, peers);
+  }
+
+  public boolean isServing() {
+    return serving;
+  }
+
+  public Membership membership() {
+    return membership;
+  }
+
+  public ClusterClock clock() {
+    return clock;
+  }
+
+  public CompletableFuture<Metadata> changeSchema(Command.Builder change) {
+    return onControl(() -> schema.make(change));
+  }
+
+  public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
+    return onControl(() -> status.ofCluster(request.getKeyspace()));
+  }
+
+  public CompletableFuture<NodeLoad> load() {
+    return onControl(() -> completedFuture(status.ofThisNode("")));
+  }
+
+  public CompletableFuture<RepairResponse> repair(RepairRequest request) {
+    return onControl(() -> healing.repair(request));
+  }
+
+  public CompletableFuture<CheckResponse> check(CheckRequest request) {
+    return onControl(() -> healing.check(request));
+  }
+
+  /** Answers a request that is neither a read nor a write. {@code reply} runs on any thread. */
+  void control(int from, Request request, Consumer<Reply> reply) {
+    Background.watch(
+        log,
+        "Answering " + request.getKindCase(),
+        onControl(() -> answer(from, request))
+            .whenComplete(
+                (answer, error) ->
+                    reply.accept(
+                        error == null
+                            ? answer.setId(request.getId()).build()
+                            : Replies.of(request.getId(), Verdict.FAILED))));
+  }
+
+  private CompletableFuture<Reply.Builder> answer(int from, Request request) {
+    Reply.Builder done = Replies.done(request);
+    if (generations.isOutdated()) {
+      return completedFuture(done.setVerdict(Verdict.NOT_SERVING));
+    }
+    return switch (request.getKindCase()) {
+      case HEARTBEAT ->
+          completedFuture(done.setHeartbeat(heartbeats.answer(from, request.getHeartbeat())));
+      case FETCH_METADATA -> completedFuture(done.setMetadata(membership.metadata().state()));
+      case INSTALL_METADATA ->
+          membership.install(request.getInstallMetadata()).thenApply(installed -> done);
+      case REPORT_LOAD ->
+          completedFuture(done.setLoad(status.ofThisNode(request.getReportLoad().getKeyspace())));
+      default -> healing.answer(from, request);
+    };
+  }
+
+  private void retire() {
+    serving = false;
+    NodeRecord record = generations.record();
+    Background.watch(
+        log,
+        "Saving the node's record",
+        CompletableFuture.runAsync(() -> files.save(record), files.thread())
+            .whenComplete((saved, error) -> outdated.complete(true)));
+  }
+
+  private <T> CompletableFuture<T> onControl(Supplier<CompletableFuture<T>> work) {
+    return completedFuture(work).thenComposeAsync(Supplier::get, control);
+  }
+}

@@ -1,0 +1,110 @@
+package io.ringstore.cluster.member;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.FetchMetadata;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.routing.peer.ClusterView;
+import io.ringstore.routing.peer.Messenger;
+import io.ringstore.v1.Member;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's latest metadata, and which of its peers are alive. Thread-safe. */
+public final class Membership implements ClusterView {
+  private static final Logger log = LoggerFactory.getLogger(Membership.class);
+
+  private final int self;
+  private final NodeFiles files;
+  private final AtomicBoolean fetching = new AtomicBoolean();
+  private volatile Metadata metadata;
+  private volatile BitSet alive = new BitSet();
+  private volatile @Nullable Messenger control;
+
+  public Membership(int self, Metadata stored, NodeFiles files) {
+    this.self = self;
+    this.metadata = stored;
+    this.files = files;
+    alive.set(self);
+  }
+
+  /** Gives it the messenger to catch up through, which needs this view to be built. */
+  public void connect(Messenger controlMessenger) {
+    control = controlMessenger;
+  }
+
+  @Override
+  public int self() {
+    return self;
+  }
+
+  @Override
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  @Override
+  public boolean isAlive(int member) {
+    return alive.get(member);
+  }
+
+  /** The other members' numbers, ascending. */
+  public int[] peers() {
+    return metadata.members().stream()
+        .mapToInt(Member::getNumber)
+        .filter(member -> member != self)
+        .toArray();
+  }
+
+  /** On the control loop only. */
+  void setAlive(int member, boolean isAlive) {
+    BitSet next = (BitSet) alive.clone();
+    next.set(member, isAlive);
+    alive = next;
+  }
+
+  /**
+   * Adopts committed metadata if it is newer. It is on disk before any request is served under it.
+   */
+  public CompletableFuture<Metadata> install(ClusterState state) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          Metadata current = metadata;
+          if (state.getCluster().getEpoch() <= current.epoch()) {
+            return current;
+          }
+          Metadata next = current.advance(state);
+          files.save(state);
+          metadata = next;
+          return next;
+        },
+        files.thread());
+  }
+
+  @Override
+  public void catchUp(int member) {
+    Messenger messenger = control;
+    if (messenger != null && member != self && fetching.compareAndSet(false, true)) {
+      Background.watch(
+          log,
+          "Catching up with the metadata",
+          completedFuture(member)
+              .thenComposeAsync(
+                  from ->
+                      messenger.call(
+                          from,
+                          Request.newBuilder().setFetchMetadata(FetchMetadata.getDefaultInstance()),
+                          Duration.ofSeconds(2)),
+                  messenger.loop())
+              .thenCompose(reply -> install(reply.getMetadata()))
+              .whenComplete((installed, error) -> fetching.set(false)));
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.ringstore.cluster.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ringstore.model.failure.Failures;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.Identity;
+import io.ringstore.ring.Newcomer;
+import io.ringstore.ring.RingNode;
+import io.ringstore.ring.TokenAllocator;
+import io.ringstore.v1.Cluster;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.MemberState;
+import io.ringstore.v1.Reason;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Makes a cluster's first metadata. The same nodes always give the same value. */
+public final class Founding {
+  private static final int VOTERS = 5;
+
+  /** Keyspaces come after the tokens, so the tokens are balanced for the usual factor. */
+  private static final int USUAL_REPLICATION = 3;
+
+  private Founding() {}
+
+  /** Throws {@link Refusal} if two founders share a name or an address. */
+  public static ClusterState of(List<Identity> founders) {
+    List<Identity> sorted = new ArrayList<>(founders);
+    sorted.sort(
+        Comparator.comparing((Identity node) -> node.getMember().getName().length())
+            .thenComparing(node -> node.getMember().getName()));
+    List<Member> members = sorted.stream().map(Identity::getMember).toList();
+    requireDistinct(members, Member::getName, "name");
+    requireDistinct(members, Member::getAddress, "address");
+    List<Newcomer> newcomers =
+        sorted.stream()
+            .map(
+                node ->
+                    new Newcomer(
+                        node.getMember().getName(),
+                        node.getMember().getDc(),
+                        node.getMember().getRack(),
+                        node.getVnodes()))
+            .toList();
+    List<RingNode> placed = TokenAllocator.allocate(List.of(), newcomers, USUAL_REPLICATION);
+    List<Member> voters = voters(members);
+    String ids = members.stream().map(Member::getId).collect(Collectors.joining());
+    Cluster.Builder cluster =
+        Cluster.newBuilder()
+            .setId(UUID.nameUUIDFromBytes(ids.getBytes(UTF_8)).toString())
+            .setEpoch(1);
+    for (int i = 0; i < members.size(); i++) {
+      cluster.addMembers(
+          members.get(i).toBuilder()
+              .setNumber(i + 1)
+              .addAllTokens(Arrays.stream(placed.get(i).tokens()).sorted().boxed().toList())
+              .setState(MemberState.NORMAL)
+              .setVoter(voters.contains(members.get(i))));
+    }
+    return ClusterState.newBuilder()
+        .setCluster(cluster)
+        .setFeatureLevel(Metadata.FEATURE_LEVEL)
+        .setPlacementEpoch(1)
+        .build();
+  }
+
+  /** Each next voter comes from the data centre, and then the rack, that has the fewest. */
+  private static List<Member> voters(List<Member> members) {
+    List<Member> voters = new ArrayList<>();
+    List<Member> others = new ArrayList<>(members);
+    Comparator<Member> leastRepresented =
+        Comparator.comparingLong(
+                (Member member) ->
+                    voters.stream().filter(voter -> voter.getDc().equals(member.getDc())).count())
+            .thenComparingLong(
+                member ->
+                    voters.stream()
+                        .filter(
+                            voter ->
+                                voter.getDc().equals(member.getDc())
+                                    && voter.getRack().equals(member.getRack()))
+                        .count());
+    while (voters.size() < VOTERS && !others.isEmpty()) {
+      Member next = Collections.min(others, leastRepresented);
+      others.remove(next);
+      voters.add(next);
+    }
+    return voters;
+  }
+
+  private static void requireDistinct(
+      List<Member> members, Function<Member, String> field, String what) {
+    Set<String> seen = new HashSet<>();
+    for (Member member : members) {
+      if (!seen.add(field.apply(member))) {
+        throw new Refusal(
+            Reason.CONFLICT,
+            "two nodes have the %s %s; give each its own",
+            what,
+            Failures.quote(field.apply(member)));
+      }
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.ringstore.cluster.metadata;
+
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.CommandResult;
+import java.util.concurrent.CompletableFuture;
+
+/** The replicated log that puts metadata commands in one order. Thread-safe. */
+public interface MetadataLog {
+  /**
+   * Commits a command and gives what {@link Transition} made of it, or why it could not be logged.
+   * The future completes on any thread, and never fails.
+   */
+  CompletableFuture<CommandResult> submit(Command command);
+}

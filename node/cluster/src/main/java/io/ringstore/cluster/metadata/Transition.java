@@ -1,0 +1,208 @@
+package io.ringstore.cluster.metadata;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.TableState;
+import io.ringstore.v1.AlterTableRequest;
+import io.ringstore.v1.Cluster;
+import io.ringstore.v1.Column;
+import io.ringstore.v1.CreateKeyspaceRequest;
+import io.ringstore.v1.CreateTableRequest;
+import io.ringstore.v1.DropKeyspaceRequest;
+import io.ringstore.v1.DropTableRequest;
+import io.ringstore.v1.Keyspace;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.Table;
+import io.ringstore.v1.TruncateTableRequest;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Applies one command to the metadata. It is a pure function: every voter runs it on the same log,
+ * so it may use no clock, no randomness and no hash order.
+ */
+public final class Transition {
+  private static final int REMEMBERED_COMMANDS = 256;
+
+  private final Metadata before;
+  private final ClusterState.Builder state;
+  private final long epoch;
+  private final Map<String, Keyspace> keyspaces = new TreeMap<>();
+  private final Map<String, Table> tables = new TreeMap<>();
+
+  private Transition(Metadata before) {
+    this.before = before;
+    this.state = before.state().toBuilder();
+    this.epoch = before.epoch() + 1;
+    before
+        .cluster()
+        .getKeyspacesList()
+        .forEach(keyspace -> keyspaces.put(keyspace.getName(), keyspace));
+    before.cluster().getTablesList().forEach(table -> tables.put(table.getName(), table));
+  }
+
+  /**
+   * The metadata after a command: the same instance if nothing changes. May throw {@link Refusal}.
+   */
+  public static Metadata apply(Metadata before, Command command) {
+    if (before.state().getRecentCommandsList().contains(command.getId())) {
+      return before;
+    }
+    checkState(
+        command.getFeatureLevel() <= Metadata.FEATURE_LEVEL,
+        "the metadata log holds a command of a later release");
+    Transition transition = new Transition(before);
+    switch (command.getChangeCase()) {
+      case CREATE_KEYSPACE -> transition.createKeyspace(command.getCreateKeyspace());
+      case DROP_KEYSPACE -> transition.dropKeyspace(command.getDropKeyspace());
+      case CREATE_TABLE -> transition.createTable(command.getCreateTable());
+      case ALTER_TABLE -> transition.alterTable(command.getAlterTable());
+      case TRUNCATE_TABLE -> transition.truncateTable(command.getTruncateTable());
+      case DROP_TABLE -> transition.dropTable(command.getDropTable());
+      case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
+    }
+    return transition.finish(command.getId());
+  }
+
+  private void createKeyspace(CreateKeyspaceRequest request) {
+    Keyspace keyspace = Definitions.keyspace(request, before.members());
+    Keyspace existing = keyspaces.putIfAbsent(keyspace.getName(), keyspace);
+    if (existing != null && !(request.getIfNotExists() && existing.equals(keyspace))) {
+      throw new Refusal(
+          Reason.ALREADY_EXISTS,
+          "keyspace %s already exists, with replication %s",
+          keyspace.getName(),
+          new TreeMap<>(existing.getReplicationMap()));
+    }
+    Limits.check("the cluster", keyspaces.size(), Limits.KEYSPACES, "keyspaces with this one");
+  }
+
+  private void dropKeyspace(DropKeyspaceRequest request) {
+    if (request.getIfExists() && !keyspaces.containsKey(request.getName())) {
+      return;
+    }
+    String name = before.keyspace(request.getName()).getName();
+    List<String> held =
+        tables.keySet().stream()
+            .filter(table -> TableSchema.keyspaceOf(table).equals(name))
+            .toList();
+    if (!held.isEmpty()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "keyspace %s still has %d table(s), such as %s; drop them first",
+          name,
+          held.size(),
+          held.get(0));
+    }
+    keyspaces.remove(name);
+  }
+
+  private void createTable(CreateTableRequest request) {
+    Table table = Definitions.table(request.getTable());
+    before.keyspace(TableSchema.keyspaceOf(table.getName()));
+    Table existing = tables.get(table.getName());
+    if (existing == null) {
+      Limits.check("the cluster", tables.size() + 1L, Limits.TABLES, "tables with this one");
+      putUnderNewId(table, TableSchema.allColumns(table).size());
+      return;
+    }
+    boolean sameKey =
+        existing.getPartitionKeyList().equals(table.getPartitionKeyList())
+            && existing.getClusteringKeyList().equals(table.getClusteringKeyList());
+    if (!request.getIfNotExists() || !sameKey) {
+      throw new Refusal(
+          Reason.ALREADY_EXISTS,
+          "table %s already exists%s",
+          table.getName(),
+          sameKey ? "" : ", with another key");
+    }
+  }
+
+  private void alterTable(AlterTableRequest request) {
+    TableSchema table = before.table(request.getName());
+    Map<String, Column> columns = new LinkedHashMap<>();
+    table.definition().getColumnsList().forEach(column -> columns.put(column.getName(), column));
+    for (String name : request.getDropColumnsList()) {
+      if (table.isKey(table.column(name))) {
+        throw new Refusal(
+            Reason.INVALID_REQUEST, "column %s is part of the key, and cannot be dropped", name);
+      }
+      columns.remove(name);
+    }
+    int lastId = state.getTablesOrThrow(table.id()).getLastColumnId();
+    for (Column asked : request.getAddColumnsList()) {
+      Column column = Definitions.valueColumn(asked, lastId + 1);
+      Column existing = columns.putIfAbsent(column.getName(), column);
+      if (existing == null) {
+        lastId++;
+      } else if (!request.getIfNotExists() || !existing.getType().equals(column.getType())) {
+        throw new Refusal(
+            Reason.ALREADY_EXISTS,
+            "%s already has a column %s, of type %s",
+            table.name(),
+            column.getName(),
+            existing.getType());
+      }
+    }
+    Table.Builder altered =
+        table.definition().toBuilder().clearColumns().addAllColumns(columns.values());
+    if (request.hasDefaultTtlSeconds()) {
+      altered.setDefaultTtlSeconds(request.getDefaultTtlSeconds());
+    }
+    put(Definitions.whole(altered.build()), lastId);
+  }
+
+  /** The old id's rows are dropped like any table's, so none can ever show under the name again. */
+  private void truncateTable(TruncateTableRequest request) {
+    TableSchema table = before.table(request.getName());
+    int lastColumnId = state.getTablesOrThrow(table.id()).getLastColumnId();
+    state.removeTables(table.id());
+    putUnderNewId(table.definition(), lastColumnId);
+  }
+
+  private void dropTable(DropTableRequest request) {
+    if (!request.getIfExists() || tables.containsKey(request.getName())) {
+      state.removeTables(before.table(request.getName()).id());
+      tables.remove(request.getName());
+    }
+  }
+
+  private void putUnderNewId(Table table, int lastColumnId) {
+    state.setLastTableId(state.getLastTableId() + 1);
+    put(table.toBuilder().setId(state.getLastTableId()).build(), lastColumnId);
+  }
+
+  private void put(Table table, int lastColumnId) {
+    tables.put(table.getName(), table);
+    state.putTables(
+        table.getId(),
+        TableState.newBuilder().setEpoch(epoch).setLastColumnId(lastColumnId).build());
+  }
+
+  private Metadata finish(long commandId) {
+    Cluster.Builder cluster =
+        before.cluster().toBuilder()
+            .clearKeyspaces()
+            .addAllKeyspaces(keyspaces.values())
+            .clearTables()
+            .addAllTables(tables.values());
+    if (cluster.build().equals(before.cluster())) {
+      return before;
+    }
+    List<Long> recent = before.state().getRecentCommandsList();
+    state
+        .clearRecentCommands()
+        .addAllRecentCommands(
+            recent.subList(Math.max(0, recent.size() + 1 - REMEMBERED_COMMANDS), recent.size()))
+        .addRecentCommands(commandId);
+    return before.advance(state.setCluster(cluster.setEpoch(epoch)).build());
+  }
+}

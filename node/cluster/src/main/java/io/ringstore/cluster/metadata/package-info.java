@@ -1,0 +1,5 @@
+/** How the metadata is founded, changed and spread. */
+@NullMarked
+package io.ringstore.cluster.metadata;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,156 @@
+package io.ringstore.cluster.repair;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import io.ringstore.model.row.Marks;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.ListDigests;
+import io.ringstore.peer.v1.Reply;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.storage.Ledger;
+import io.ringstore.storage.Segments;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Finds the segments of one table in which this replica and one peer differ, reading no rows. */
+final class Comparison {
+  /** Few enough that their digests are still fresh when the last one is exchanged. */
+  private static final int RANGES_AT_ONCE = 48;
+
+  final RepairContext context;
+  final TableSchema table;
+  final int peer;
+  final Progress progress;
+  private final Ledger ledger;
+  private final int[] shared;
+
+  Comparison(RepairContext context, TableSchema table, int peer, Progress progress) {
+    this.context = context;
+    this.table = table;
+    this.peer = peer;
+    this.progress = progress;
+    this.ledger = context.store().ledger(table.id());
+    this.shared = context.metadata().replication(table).sharedBy(context.self(), peer);
+  }
+
+  /** The ranges that both hold, ascending. */
+  int[] shared() {
+    return shared;
+  }
+
+  int[] sharedAmong(int[] ranges) {
+    return Arrays.stream(ranges).filter(range -> Arrays.binarySearch(shared, range) >= 0).toArray();
+  }
+
+  /** Counts the request and its reply as repair traffic. */
+  CompletableFuture<Reply> call(Request.Builder request) {
+    int sent = request.build().getSerializedSize();
+    return context
+        .call(peer, request)
+        .thenApply(
+            reply -> {
+              progress.bytesSent += (long) sent + reply.getSerializedSize();
+              return reply;
+            });
+  }
+
+  /**
+   * Gives {@code onSegments} the differing segments of some shared ranges, a batch at a time.
+   *
+   * @param evenIfRebuilding goes on when the peer is rebuilding, and so takes no copies
+   */
+  CompletableFuture<Boolean> run(
+      int[] ranges,
+      boolean evenIfRebuilding,
+      Function<List<Integer>, CompletableFuture<?>> onSegments) {
+    return differingRanges(ranges, evenIfRebuilding)
+        .thenCompose(
+            differing -> {
+              // Two peers that repair one replica then seldom send it the same rows.
+              List<List<Integer>> batches =
+                  new ArrayList<>(Lists.partition(differing, RANGES_AT_ONCE));
+              Collections.rotate(batches, context.random().nextInt(Math.max(1, batches.size())));
+              return Steps.each(
+                  context.loop(),
+                  batches,
+                  batch ->
+                      differingSegments(Ints.toArray(batch))
+                          .thenCompose(
+                              segments -> onSegments.apply(segments).thenApply(done -> true)));
+            });
+  }
+
+  /** Those of {@code segments}, which must be ascending, that differ now. */
+  CompletableFuture<List<Integer>> stillDiffering(List<Integer> segments) {
+    int[] ranges = segments.stream().mapToInt(Segments::rangeOf).distinct().toArray();
+    Set<Integer> earlier = new HashSet<>(segments);
+    return ranges.length == 0
+        ? completedFuture(segments)
+        : differingSegments(ranges)
+            .thenApply(now -> now.stream().filter(earlier::contains).toList());
+  }
+
+  /** Also brings both sides to the same marks, which must come before any rows move. */
+  private CompletableFuture<List<Integer>> differingRanges(int[] ranges, boolean evenIfRebuilding) {
+    if (ranges.length == 0) {
+      return completedFuture(List.of());
+    }
+    ListDigests.Builder ask =
+        ListDigests.newBuilder()
+            .setTable(table.id())
+            .setMarks(context.within(ledger.standing().marks(), ranges).toMessage());
+    if (ranges.length < shared.length) {
+      ask.addAllRanges(Ints.asList(ranges));
+    }
+    return call(Request.newBuilder().setListDigests(ask))
+        .thenApply(
+            reply ->
+                context.require(
+                    peer,
+                    reply.getDigests().getRebuilding() && !evenIfRebuilding
+                        ? Verdict.NOT_SERVING
+                        : Verdict.DONE,
+                    reply.getDigests()))
+        .thenCompose(
+            theirs ->
+                context.adopt(table.id(), Marks.of(theirs.getMarks())).thenApply(adopted -> theirs))
+        .thenApply(
+            theirs ->
+                IntStream.range(0, ranges.length)
+                    .filter(i -> theirs.getDigests(i) != ledger.digest(ranges[i]))
+                    .mapToObj(i -> ranges[i])
+                    .toList());
+  }
+
+  private CompletableFuture<List<Integer>> differingSegments(int[] ranges) {
+    ListDigests.Builder ask =
+        ListDigests.newBuilder()
+            .setTable(table.id())
+            .addAllRanges(Ints.asList(ranges))
+            .setSegments(true);
+    return call(Request.newBuilder().setListDigests(ask))
+        .thenApply(
+            reply -> {
+              List<Integer> differing = new ArrayList<>();
+              for (int i = 0; i < ranges.length; i++) {
+                long[] mine = ledger.segmentDigests(ranges[i]);
+                for (int index = 0; index < mine.length; index++) {
+                  if (mine[index] != reply.getDigests().getDigests(Segments.of(i, index))) {
+                    differing.add(Segments.of(ranges[i], index));
+                  }
+                }
+              }
+              return differing;
+            });
+  }
+}

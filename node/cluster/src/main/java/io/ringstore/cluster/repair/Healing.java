@@ -1,0 +1,232 @@
+package io.ringstore.cluster.repair;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.ringstore.cluster.member.Background;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.Reply;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Survey;
+import io.ringstore.peer.v1.SurveyResult;
+import io.ringstore.routing.peer.Replies;
+import io.ringstore.routing.time.Loop;
+import io.ringstore.storage.Sweeper;
+import io.ringstore.v1.CheckRequest;
+import io.ringstore.v1.CheckResponse;
+import io.ringstore.v1.HealingStatus;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.RepairRequest;
+import io.ringstore.v1.RepairResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs all of a node's repair, purging and sweeping, and answers for it. The control loop owns it.
+ */
+public final class Healing {
+  private static final Logger log = LoggerFactory.getLogger(Healing.class);
+
+  /** Keeps the rate of comparisons level in a large cluster. */
+  private static final long PEER_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private static final long UPKEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** A survey's call ends when its link breaks; this only bounds one that hangs. */
+  private static final Duration SURVEY_TIMEOUT = Duration.ofDays(1);
+
+  private final RepairContext context;
+  private final Hints hints;
+  private final Duration interval;
+  private final Progress progress = new Progress();
+  private final Pace pace;
+  private final Responder responder;
+  private final AntiEntropy antiEntropy;
+  private final Purger purger;
+  private final Rebuilder rebuilder;
+  private boolean busy;
+
+  public Healing(RepairContext context, Hints hints, Duration interval, Duration purgeDelay) {
+    this.context = context;
+    this.hints = hints;
+    this.interval = interval;
+    pace = new Pace(context.loop(), () -> busy);
+    responder = new Responder(context);
+    antiEntropy = new AntiEntropy(context, pace, progress);
+    purger = new Purger(context, purgeDelay, pace, progress);
+    rebuilder = new Rebuilder(context);
+  }
+
+  public void start() {
+    Loop loop = context.loop();
+    Sweeper sweeper = context.store().newSweeper();
+    HintDelivery delivery = new HintDelivery(context, hints, pace);
+    forever(UPKEEP_NANOS, this::noteTraffic);
+    forever(
+        interval.toNanos(),
+        () ->
+            each(
+                antiEntropy.fellows().stream().filter(peer -> peer > context.self()).toList(),
+                peer ->
+                    antiEntropy.visit(peer).thenCompose(visited -> loop.pause(PEER_GAP_NANOS))));
+    forever(
+        UPKEEP_NANOS,
+        () ->
+            each(
+                context.metadata().tables(),
+                table ->
+                    rebuilder
+                        .rebuild(table, false, pace, progress)
+                        .thenCompose(whole -> purger.purge(table))));
+    forever(
+        UPKEEP_NANOS,
+        () -> Steps.repeat(loop, () -> pace.step(() -> context.back(sweeper.step(expired())))));
+    forever(
+        UPKEEP_NANOS,
+        () ->
+            hints.count() == 0
+                ? completedFuture(true)
+                : each(
+                    context.metadata().members(),
+                    member -> delivery.deliverTo(member.getNumber())));
+  }
+
+  public CompletableFuture<Reply.Builder> answer(int from, Request request) {
+    return switch (request.getKindCase()) {
+      case SUMMARIZE ->
+          completedFuture(
+              Replies.done(request).setSummary(antiEntropy.answer(from, request.getSummarize())));
+      case SURVEY ->
+          new Surveyor(context, rebuilder, request.getSurvey())
+              .run()
+              .thenApply(Replies.done(request)::setSurvey);
+      default -> responder.answer(from, request);
+    };
+  }
+
+  public HealingStatus report(List<TableSchema> tables) {
+    return HealingStatus.newBuilder()
+        .setAgreedMillisAgo(antiEntropy.agreedMillisAgo())
+        .setPendingHints(hints.count())
+        .addAllPurgeHeldBy(
+            tables.stream()
+                .flatMapToInt(purger::heldUpBy)
+                .distinct()
+                .sorted()
+                .mapToObj(context::nameOf)
+                .toList())
+        .setRebuildingRanges(tables.stream().mapToLong(table -> rebuilder.lost(table).length).sum())
+        .setRowsRepaired(progress.rowsCopied)
+        .build();
+  }
+
+  public CompletableFuture<RepairResponse> repair(RepairRequest request) {
+    return survey(
+            request.getScope(), Survey.newBuilder().setAcceptDataLoss(request.getAcceptDataLoss()))
+        .thenApply(
+            result ->
+                RepairResponse.newBuilder()
+                    .setRowsRead(result.getRowsRead())
+                    .setRowsCopied(result.getRowsCopied())
+                    .setBytesSent(result.getBytesSent())
+                    .addAllProblems(result.getProblemsList())
+                    .build());
+  }
+
+  public CompletableFuture<CheckResponse> check(CheckRequest request) {
+    return survey(request.getScope(), Survey.newBuilder().setCheck(true))
+        .thenApply(
+            result ->
+                CheckResponse.newBuilder()
+                    .setRowsRead(result.getRowsRead())
+                    .addAllProblems(result.getProblemsList())
+                    .build());
+  }
+
+  /** Has every live member do its part at once, and adds up the results. */
+  private CompletableFuture<SurveyResult> survey(String scope, Survey.Builder survey) {
+    Progress total = new Progress();
+    context.metadata().tablesIn(scope).forEach(table -> survey.addTables(table.id()));
+    for (Member member : context.metadata().members()) {
+      if (context.membership().isAlive(member.getNumber())) {
+        survey.addMembers(member.getNumber());
+      } else {
+        total.problem(member.getName() + " is down, so its replicas were left out");
+      }
+    }
+    List<CompletableFuture<?>> parts = new ArrayList<>();
+    for (int member : survey.getMembersList()) {
+      parts.add(
+          context
+              .messenger()
+              .call(member, Request.newBuilder().setSurvey(survey), SURVEY_TIMEOUT)
+              .thenAccept(
+                  reply ->
+                      total.add(
+                          reply.hasSurvey()
+                              ? reply.getSurvey()
+                              : SurveyResult.newBuilder()
+                                  .addProblems(
+                                      new Interrupted(context.nameOf(member), reply.getVerdict())
+                                          .getMessage())
+                                  .build())));
+    }
+    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+        .thenApply(done -> total.toMessage());
+  }
+
+  private CompletableFuture<Boolean> noteTraffic() {
+    busy = context.traffic().poll();
+    return completedFuture(true);
+  }
+
+  /** Late by the clock bound, so that no other node still takes the value for live. */
+  private long expired() {
+    long now = context.clock().trustedNow();
+    return now == 0 ? 0 : now - Limits.CLOCK_BOUND_MICROS;
+  }
+
+  /** Runs a step for each item; one that fails does not hold up the rest. */
+  private <T> CompletableFuture<Boolean> each(
+      Collection<T> items, Function<T, CompletableFuture<Boolean>> step) {
+    return Steps.each(context.loop(), items, item -> forgiving(() -> step.apply(item)));
+  }
+
+  private void forever(long pauseNanos, Supplier<CompletableFuture<Boolean>> round) {
+    Loop loop = context.loop();
+    Background.watch(
+        log,
+        "Background work",
+        Steps.repeat(
+            loop,
+            () ->
+                loop.pause(pauseNanos)
+                    .thenCompose(
+                        paused ->
+                            context.store().hasFailed()
+                                ? completedFuture(true)
+                                : forgiving(round))));
+  }
+
+  private CompletableFuture<Boolean> forgiving(Supplier<CompletableFuture<Boolean>> work) {
+    return completedFuture(work)
+        .thenCompose(Supplier::get)
+        .handle(
+            (done, error) -> {
+              if (error != null
+                  && Interrupted.behind(error) == null
+                  && !context.store().hasFailed()) {
+                log.error("Background work failed, and will be tried again", error);
+              }
+              return true;
+            });
+  }
+}

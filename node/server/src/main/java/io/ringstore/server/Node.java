@@ -1,0 +1,120 @@
+package io.ringstore.server;
+
+import com.google.common.net.HostAndPort;
+import io.ringstore.server.config.NodeConfig;
+import io.ringstore.server.disk.DataDirectory;
+import io.ringstore.server.disk.RowsDirectory;
+import io.ringstore.server.disk.StartException;
+import io.ringstore.storage.engine.StorageException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A running node. Several can share a JVM. Thread-safe. */
+public final class Node implements AutoCloseable {
+  private final NodeConfig config;
+  private final DataDirectory directory;
+  private final RowsDirectory rows;
+  private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
+  private final Lifeguard lifeguard = new Lifeguard();
+  private volatile NodeRun run;
+  private boolean closed;
+
+  private Node(NodeConfig config, DataDirectory directory) throws IOException {
+    this.config = config;
+    this.directory = directory;
+    this.rows = new RowsDirectory(directory, config.cacheSize());
+    this.run = new NodeRun(config, directory, rows, lifeguard);
+  }
+
+  /** Returns once the node's port is open. Throws {@link StartException} if it cannot start. */
+  public static Node start(NodeConfig config) {
+    try {
+      Node node = new Node(config, DataDirectory.open(config.dataDir()));
+      try {
+        node.startRun(config.listen());
+      } catch (IOException | RuntimeException e) {
+        node.close();
+        throw e;
+      }
+      return node;
+    } catch (IOException | StorageException e) {
+      throw new StartException("cannot use the data directory " + config.dataDir() + ": " + e, e);
+    }
+  }
+
+  /** Where clients and peers reach it, as "host:port". */
+  public String address() {
+    return run.address();
+  }
+
+  /** Completes when the node has stopped: with the reason if it stopped by itself. */
+  public CompletableFuture<Optional<String>> stopped() {
+    return stopped;
+  }
+
+  @Override
+  public void close() {
+    stop(Optional.empty());
+  }
+
+  private synchronized void stop(Optional<String> reason) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try (directory) {
+      run.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      stopped.complete(reason);
+    }
+  }
+
+  /** A store that is damaged from the start is only found so while it loads its digests. */
+  private synchronized void startRun(HostAndPort listen) throws IOException {
+    try {
+      run.start(listen);
+    } catch (StorageException e) {
+      if (!e.isCorruption()) {
+        throw e;
+      }
+      replaceDamagedRun(e);
+      run.start(listen);
+    }
+  }
+
+  private void replaceDamagedRun(StorageException cause) throws IOException {
+    rows.markDamaged(cause);
+    run.close();
+    run = new NodeRun(config, directory, rows, lifeguard);
+  }
+
+  private synchronized void restartDamaged(StorageException cause) {
+    if (closed) {
+      return;
+    }
+    HostAndPort listen = HostAndPort.fromParts(config.listen().getHost(), run.port());
+    try {
+      replaceDamagedRun(cause);
+      run.start(listen);
+    } catch (IOException | RuntimeException e) {
+      stop(Optional.of("the store is damaged, and could not be salvaged: " + e.getMessage()));
+    }
+  }
+
+  /** Acts on a thread of its own, because a run cannot wait for its own threads to stop. */
+  private final class Lifeguard implements NodeRun.Listener {
+    @Override
+    public void onDamaged(StorageException cause) {
+      new Thread(() -> restartDamaged(cause), "salvage").start();
+    }
+
+    @Override
+    public void onFatal(String message) {
+      new Thread(() -> stop(Optional.of(message)), "stop").start();
+    }
+  }
+}

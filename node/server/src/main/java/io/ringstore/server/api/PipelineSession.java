@@ -1,0 +1,77 @@
+package io.ringstore.server.api;
+
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.ringstore.cluster.ClusterNode;
+import io.ringstore.model.failure.Failures;
+import io.ringstore.server.runtime.NettyLoop;
+import io.ringstore.server.runtime.Presence;
+import io.ringstore.server.runtime.ReplyStream;
+import io.ringstore.v1.PipelineRequest;
+import io.ringstore.v1.PipelineResponse;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.Result;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One client's pipeline. Its connection's event loop owns it. */
+final class PipelineSession implements StreamObserver<PipelineRequest> {
+  private final Presence presence;
+  private final NettyLoop loop;
+  private final ReplyStream<Result, PipelineResponse> results;
+  private final Consumer<Result> answer = this::answer;
+
+  PipelineSession(Presence presence, ServerCallStreamObserver<PipelineResponse> stream) {
+    this.presence = presence;
+    this.loop = presence.currentLoop();
+    this.results = new ReplyStream<>(loop, stream, this::frame);
+    stream.onNext(frame(List.of()));
+  }
+
+  @Override
+  public void onNext(PipelineRequest frame) {
+    if (frame.getCallsCount() == 0) {
+      results.sendIfReady(frame(List.of()));
+    }
+    results.expect(frame.getCallsCount());
+    for (int i = 0; i < frame.getCallsCount(); i++) {
+      presence.coordinate(loop, frame.getCalls(i), answer);
+    }
+    results.readMore();
+  }
+
+  private void answer(Result result) {
+    if ((result.hasGet() || result.hasPage()) && results.isClogged()) {
+      results.add(
+          result.toBuilder()
+              .setFailure(
+                  Failures.notApplied(
+                      Reason.OVERLOADED,
+                      "overloaded: earlier results of this pipeline have not been read yet"))
+              .build());
+    } else {
+      results.add(result);
+    }
+  }
+
+  private PipelineResponse frame(List<Result> some) {
+    PipelineResponse.Builder frame = PipelineResponse.newBuilder().addAllResults(some);
+    ClusterNode node = presence.find();
+    if (node != null) {
+      frame
+          .setEpoch(node.membership().metadata().epoch())
+          .setTimeMicros(node.isServing() ? node.clock().clientTime() : 0);
+    }
+    return frame.build();
+  }
+
+  @Override
+  public void onError(Throwable error) {
+    results.abandon();
+  }
+
+  @Override
+  public void onCompleted() {
+    results.endWhenAnswered();
+  }
+}

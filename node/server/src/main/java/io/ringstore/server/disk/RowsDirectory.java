@@ -1,0 +1,104 @@
+package io.ringstore.server.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.storage.Salvage;
+import io.ringstore.storage.engine.RocksEngine;
+import io.ringstore.storage.engine.StorageException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Opens a node's RocksDB database, and replaces a damaged one with what can be salvaged from it.
+ *
+ * <pre>
+ * rows/               the database
+ * rows.damaged        a note that it has been found damaged, and must not be served again
+ * rows.salvage/       its replacement, while that is being written
+ * rows.damaged-TIME/  a damaged database, kept for the operator to remove
+ * </pre>
+ *
+ * A crash at any step leaves the note or no database, and either starts the salvage again.
+ */
+public final class RowsDirectory {
+  private static final Logger log = LoggerFactory.getLogger(RowsDirectory.class);
+
+  private final Path root;
+  private final Path rows;
+  private final Path note;
+  private final long cacheBytes;
+
+  public RowsDirectory(DataDirectory directory, long cacheBytes) throws IOException {
+    this.root = directory.root();
+    this.rows = root.resolve("rows");
+    this.note = root.resolve("rows.damaged");
+    this.cacheBytes = cacheBytes;
+    RocksEngine.loadLibrary(root);
+  }
+
+  /** For a node that is no member yet, and so has no rows to lose. */
+  public RocksEngine create() throws IOException {
+    RocksEngine engine = RocksEngine.open(rows, cacheBytes);
+    CheckedFile.sync(root);
+    return engine;
+  }
+
+  /** For a member. A database that is missing is damaged: it is never taken for an empty one. */
+  public RocksEngine open(Metadata metadata, int self, long nowMicros) throws IOException {
+    if (!Files.exists(note) && Files.exists(rows.resolve("CURRENT"))) {
+      try {
+        return RocksEngine.open(rows, cacheBytes);
+      } catch (StorageException e) {
+        if (!e.isCorruption()) {
+          throw new StartException("cannot open " + rows + ": " + e.getMessage(), e);
+        }
+        markDamaged(e);
+      }
+    }
+    salvage(metadata, self, nowMicros);
+    return RocksEngine.open(rows, cacheBytes);
+  }
+
+  public void markDamaged(StorageException cause) throws IOException {
+    log.error("{} is damaged: {}", rows, cause.getMessage());
+    CheckedFile.replace(note, (cause.getMessage() + "\n").getBytes(UTF_8));
+  }
+
+  private void salvage(Metadata metadata, int self, long nowMicros) throws IOException {
+    Path draft = root.resolve("rows.salvage");
+    if (Files.exists(draft)) {
+      MoreFiles.deleteRecursively(draft, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+    RocksEngine whole = openDamaged(false);
+    int lost;
+    try (RocksEngine damaged = whole != null ? whole : openDamaged(true);
+        RocksEngine fresh = RocksEngine.open(draft, cacheBytes / 2)) {
+      lost = Salvage.copy(damaged, whole != null, fresh, metadata, self, nowMicros);
+    }
+    Path kept = root.resolve("rows.damaged-" + nowMicros / 1000);
+    if (Files.exists(rows)) {
+      CheckedFile.move(rows, kept);
+      log.warn("The damaged database is now {}; remove it once the node is rebuilt", kept);
+    }
+    CheckedFile.move(draft, rows);
+    Files.deleteIfExists(note);
+    log.warn(
+        "Salvaged what was readable; {} range(s) will be rebuilt from the other replicas", lost);
+  }
+
+  private @Nullable RocksEngine openDamaged(boolean cutLog) {
+    try {
+      return RocksEngine.openDamaged(rows, cacheBytes / 2, cutLog);
+    } catch (StorageException e) {
+      log.warn("Cannot read {}{}: {}", rows, cutLog ? " at all" : " whole", e.getMessage());
+      return null;
+    }
+  }
+}

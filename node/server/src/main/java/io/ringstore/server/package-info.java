@@ -1,0 +1,5 @@
+/** The node process: its lifecycle and wiring. */
+@NullMarked
+package io.ringstore.server;
+
+import org.jspecify.annotations.NullMarked;

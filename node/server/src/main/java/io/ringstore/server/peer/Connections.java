@@ -1,0 +1,58 @@
+package io.ringstore.server.peer;
+
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.ringstore.client.wire.Sockets;
+import io.ringstore.server.runtime.NettyLoop;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every outgoing connection of a node, so that all can be closed with it. Thread-safe. */
+public final class Connections implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Connections.class);
+  private static final int REMEMBERED_REFUSALS = 1_000;
+
+  private final Set<ManagedChannel> open = ConcurrentHashMap.newKeySet();
+  private final Map<String, ManagedChannel> shared = new ConcurrentHashMap<>();
+  private final Set<String> refusals = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  ManagedChannel open(String address, NettyLoop loop) {
+    ManagedChannel channel = Sockets.connection(address, loop.netty()).build();
+    open.add(channel);
+    if (closed) {
+      close(channel);
+    }
+    return channel;
+  }
+
+  /** A lasting connection for unary calls. If it has failed, it tries again now. */
+  public ManagedChannel shared(String address, NettyLoop loop) {
+    ManagedChannel channel = shared.computeIfAbsent(address, unused -> open(address, loop));
+    if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
+      channel.resetConnectBackoff();
+    }
+    return channel;
+  }
+
+  void close(ManagedChannel channel) {
+    open.remove(channel);
+    channel.shutdownNow();
+  }
+
+  /** Logs a refused link once, though it is tried several times a second. */
+  void noteRefusal(String message) {
+    if (refusals.size() < REMEMBERED_REFUSALS && refusals.add(message)) {
+      log.warn("{}", message);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    open.forEach(this::close);
+  }
+}

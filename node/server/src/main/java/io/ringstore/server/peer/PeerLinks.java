@@ -1,0 +1,49 @@
+package io.ringstore.server.peer;
+
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.Hello;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.routing.peer.ClusterView;
+import io.ringstore.routing.peer.Transport;
+import io.ringstore.server.runtime.NettyLoop;
+import java.util.HashMap;
+import java.util.Map;
+
+/** One event loop's links to its peers. A link opens when there is something to send on it. */
+public final class PeerLinks implements Transport {
+  /** The version of the peer protocol. */
+  static final int PROTOCOL = 1;
+
+  private final NettyLoop loop;
+  private final ClusterView view;
+  private final Transport.Inbox inbox;
+  private final Connections connections;
+  private final Map<Integer, PeerLink> links = new HashMap<>();
+
+  public PeerLinks(
+      NettyLoop loop, ClusterView view, Transport.Inbox inbox, Connections connections) {
+    this.loop = loop;
+    this.view = view;
+    this.inbox = inbox;
+    this.connections = connections;
+  }
+
+  @Override
+  public void send(int member, Request request) {
+    PeerLink link = links.get(member);
+    if (link == null || link.isBroken()) {
+      Metadata metadata = view.metadata();
+      Hello hello =
+          Hello.newBuilder()
+              .setProtocol(PROTOCOL)
+              .setClusterId(metadata.cluster().getId())
+              .setFrom(view.self())
+              .setFromId(metadata.member(view.self()).getId())
+              .setToId(metadata.member(member).getId())
+              .build();
+      link = new PeerLink(loop, metadata.member(member), hello, inbox, connections);
+      links.put(member, link);
+    }
+    link.send(request);
+  }
+}

@@ -1,0 +1,143 @@
+package io.ringstore.storage;
+
+import io.ringstore.model.key.Key;
+import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.row.KeyedRow;
+import io.ringstore.model.row.Marks;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.storage.engine.Batch;
+import io.ringstore.storage.engine.Engine;
+import io.ringstore.storage.engine.StorageException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies what can still be read of a damaged engine into an empty one. A range with anything
+ * unreadable is marked lost: it is not served until it has been rebuilt from the other replicas.
+ */
+public final class Salvage {
+  private static final int BATCH_BYTES = 4 << 20;
+
+  private final Engine fresh;
+  private final Ledgers ledgers;
+  private Batch batch = new Batch();
+  private final List<Delta> deltas = new ArrayList<>();
+  private long batchBytes;
+
+  private Salvage(Engine fresh, Metadata metadata) {
+    this.fresh = fresh;
+    this.ledgers = Ledgers.load(fresh, () -> metadata);
+  }
+
+  /**
+   * Returns how many ranges were lost.
+   *
+   * @param damaged null if it could not be opened at all
+   * @param whole false if it may lack writes that left no trace, as when its log was cut
+   */
+  public static int copy(
+      @Nullable Engine damaged,
+      boolean whole,
+      Engine fresh,
+      Metadata metadata,
+      int self,
+      long nowMicros) {
+    Salvage salvage = new Salvage(fresh, metadata);
+    int lostRanges = 0;
+    for (TableSchema table : metadata.tables()) {
+      Standing known = damaged == null ? null : standingOf(damaged, table);
+      Standing standing = known == null ? Standing.NEW : known;
+      boolean complete = whole && known != null;
+      List<TokenRange> lost = new ArrayList<>();
+      for (int index : metadata.replication(table).rangesOf(self)) {
+        TokenRange range = metadata.ranges().get(index);
+        boolean copied = damaged != null && salvage.copyRange(damaged, range.keys(table.id()));
+        if (!copied || !complete || standing.isLost(range)) {
+          lost.add(range);
+        }
+      }
+      Marks lostAt = Marks.of(lost, nowMicros);
+      // A seal that went missing was no later than now.
+      Marks seals = complete ? standing.seals() : standing.seals().max(lostAt);
+      salvage.batch.put(
+          Records.numbered(Records.TABLES, table.id()),
+          new Standing(seals, standing.marks(), lostAt, standing.sweptDrops()).encode());
+      lostRanges += lost.size();
+    }
+    salvage.commit();
+    salvage.ledgers.checkpoint(fresh, new Batch());
+    return lostRanges;
+  }
+
+  private static @Nullable Standing standingOf(Engine damaged, TableSchema table) {
+    try {
+      byte[] record = damaged.get(Records.numbered(Records.TABLES, table.id()));
+      return record == null ? Standing.NEW : Standing.decode(record);
+    } catch (StorageException e) {
+      return null;
+    }
+  }
+
+  /** Rows are kept only with all of their range deletes, or deleted rows could come back. */
+  private boolean copyRange(Engine damaged, KeySpan keys) {
+    try (Engine.View view = damaged.view()) {
+      return copyEntries(
+              view,
+              Records.in(Records.DELETES, keys.from()),
+              Records.in(Records.DELETES, keys.to()))
+          && copyEntries(view, keys.from().bytes(), keys.to().bytes());
+    }
+  }
+
+  /** Copies from the start up to any damage, and then from the end back to it. */
+  private boolean copyEntries(Engine.View view, byte[] from, byte[] to) {
+    byte[] unread = from;
+    for (boolean reverse : new boolean[] {false, true}) {
+      try (Engine.Cursor cursor = view.cursor(unread, to, reverse)) {
+        for (byte[][] entry = next(cursor); entry != null; entry = next(cursor)) {
+          if (entry.length == 0) {
+            return !reverse;
+          }
+          add(entry[0], entry[1]);
+          unread = reverse ? unread : Arrays.copyOf(entry[0], entry[0].length + 1);
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The next key and value, nothing at the end, or null at damage. */
+  private static byte @Nullable [][] next(Engine.Cursor cursor) {
+    try {
+      return cursor.advance() ? new byte[][] {cursor.key(), cursor.value()} : new byte[0][];
+    } catch (StorageException e) {
+      return null;
+    }
+  }
+
+  private void add(byte[] key, byte[] value) {
+    batch.put(key, value);
+    deltas.add(
+        key[0] == Records.DELETES
+            ? Delta.ofDelete(StoredDeletes.parse(value), 1)
+            : Delta.ofRow(Key.wrap(key), null, KeyedRow.wrap(Key.wrap(key), value)));
+    batchBytes += key.length + value.length;
+    if (batchBytes >= BATCH_BYTES) {
+      commit();
+    }
+  }
+
+  private void commit() {
+    ledgers.commit(fresh, batch, deltas);
+    batch = new Batch();
+    deltas.clear();
+    batchBytes = 0;
+    if (ledgers.needsCheckpoint()) {
+      ledgers.checkpoint(fresh, new Batch());
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.ringstore.storage;
+
+import com.google.common.primitives.Ints;
+import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.metadata.Ranges;
+import io.ringstore.model.row.Marks;
+import io.ringstore.storage.engine.Batch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The ways in which a table's standing moves on. Used between turns only. */
+final class StandingChange {
+  private final StoreCore core;
+  private final Ledger ledger;
+  private final Standing before;
+  private final Ranges ranges;
+
+  StandingChange(StoreCore core, Ledger ledger) {
+    this.core = core;
+    this.ledger = ledger;
+    this.before = ledger.standing();
+    this.ranges = core.metadata.get().ranges();
+  }
+
+  /** Refused on a lost range, whose replica cannot vouch for what it was sent before. */
+  boolean seal(Marks times) {
+    if (!times.min(before.lost()).isEmpty()) {
+      return false;
+    }
+    core.save(
+        ledger,
+        new Standing(
+            before.seals().max(times), before.marks(), before.lost(), before.sweptDrops()));
+    return true;
+  }
+
+  /**
+   * A mark exists only after every replica has sealed that far, so one beyond the seal proves that
+   * this disk has gone back in time. A lost range may have gone back too; it may hold rows whose
+   * deletes are now forgotten everywhere, so it is emptied before it is rebuilt.
+   */
+  boolean purge(Marks marks) {
+    Marks seals = before.seals();
+    List<Integer> toEmpty = new ArrayList<>();
+    for (int range : lostRanges()) {
+      Marks incoming = marks.within(ranges.get(range));
+      if (incoming.exceeds(before.marks())) {
+        toEmpty.add(range);
+        seals = seals.max(incoming);
+      }
+    }
+    if (marks.exceeds(seals)) {
+      return false;
+    }
+    if (!toEmpty.isEmpty()) {
+      empty(toEmpty);
+    }
+    core.save(
+        ledger, new Standing(seals, before.marks().max(marks), before.lost(), before.sweptDrops()));
+    return true;
+  }
+
+  boolean recover(int[] rebuilt, Marks rebuiltAt) {
+    if (Arrays.stream(rebuilt)
+        .anyMatch(range -> before.marks().within(ranges.get(range)).exceeds(rebuiltAt))) {
+      return false;
+    }
+    List<TokenRange> left =
+        lostRanges().stream()
+            .filter(range -> !Ints.contains(rebuilt, range))
+            .map(ranges::get)
+            .toList();
+    core.save(
+        ledger,
+        new Standing(
+            before.seals(),
+            before.marks(),
+            Marks.of(left, before.lost().latest()),
+            before.sweptDrops()));
+    return true;
+  }
+
+  boolean noteSwept(int drops) {
+    core.save(ledger, new Standing(before.seals(), before.marks(), before.lost(), drops));
+    return true;
+  }
+
+  private List<Integer> lostRanges() {
+    return before.lost().isEmpty()
+        ? List.of()
+        : IntStream.range(0, ranges.size())
+            .filter(range -> before.isLost(ranges.get(range)))
+            .boxed()
+            .toList();
+  }
+
+  private void empty(List<Integer> toEmpty) {
+    Batch batch = new Batch();
+    for (int range : toEmpty) {
+      KeySpan keys = ranges.get(range).keys(ledger.table());
+      batch.deleteRange(keys.from().bytes(), keys.to().bytes());
+      batch.deleteRange(
+          Records.in(Records.DELETES, keys.from()), Records.in(Records.DELETES, keys.to()));
+      ledger.clear(range);
+    }
+    core.ledgers.checkpoint(core.engine, batch);
+  }
+}

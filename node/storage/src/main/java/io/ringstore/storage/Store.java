@@ -1,0 +1,169 @@
+package io.ringstore.storage;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.RowSet;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.storage.engine.Engine;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * One replica's rows and digests. Thread-safe; nothing here waits for the disk but the constructor.
+ */
+public final class Store {
+  private final StoreCore core;
+  private final StoreThreads threads;
+  private final List<Writer> writers = new ArrayList<>();
+  private final RowReader reader;
+
+  /**
+   * {@code onFailure} hears once, on any thread, of a fault after which no more writes are taken.
+   */
+  public Store(
+      Engine engine,
+      Supplier<Metadata> metadata,
+      StoreThreads threads,
+      Consumer<RuntimeException> onFailure) {
+    this.core = new StoreCore(engine, metadata, onFailure);
+    this.threads = threads;
+    this.reader = new RowReader(core);
+    for (Executor thread : threads.writers()) {
+      writers.add(new Writer(core, thread));
+    }
+  }
+
+  public StoreThreads threads() {
+    return threads;
+  }
+
+  public RowReader reader() {
+    return reader;
+  }
+
+  public Ledger ledger(int table) {
+    return core.ledgers.of(table);
+  }
+
+  public boolean hasFailed() {
+    return core.hasFailed();
+  }
+
+  /**
+   * Queues a change. Call {@link #wake} after the last one at hand, so that they share a sync. A
+   * change that spans partitions may be committed in parts; it is DONE only if all are.
+   */
+  public void add(Change change) {
+    if (writers.size() == 1 || change.origin instanceof Change.NewWrite) {
+      writers.get(TokenRange.ALL.partOf(change.rows.anyKey().token(), writers.size())).add(change);
+      return;
+    }
+    Map<Writer, RowSet> parts = new LinkedHashMap<>();
+    for (int i = 0; i < writers.size(); i++) {
+      RowSet part =
+          change.rows.within(
+              requireNonNull(TokenRange.ALL.part(i, writers.size()))
+                  .keys(change.rows.anyKey().table()));
+      if (!part.isEmpty()) {
+        parts.put(writers.get(i), part);
+      }
+    }
+    Queue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
+    AtomicInteger left = new AtomicInteger(parts.size());
+    Consumer<Verdict> collect =
+        verdict -> {
+          verdicts.add(verdict);
+          if (left.decrementAndGet() == 0) {
+            change.reply.accept(
+                verdicts.stream()
+                    .filter(each -> each != Verdict.DONE)
+                    .findFirst()
+                    .orElse(Verdict.DONE));
+          }
+        };
+    parts.forEach(
+        (writer, part) ->
+            writer.add(new Change(part, change.origin, change.epoch, change.replyOn, collect)));
+  }
+
+  public void wake() {
+    for (Writer writer : writers) {
+      writer.wake();
+    }
+  }
+
+  /** Commits one change. The future completes on {@code replyOn}. */
+  public CompletableFuture<Verdict> apply(
+      RowSet rows, Change.Origin origin, long epoch, Executor replyOn) {
+    if (rows.isEmpty()) {
+      return completedFuture(Verdict.DONE);
+    }
+    CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+    add(new Change(rows, origin, epoch, replyOn, verdict::complete));
+    wake();
+    return verdict;
+  }
+
+  /**
+   * Durably refuses new writes stamped up to {@code times}; earlier ones are in the digests by
+   * then.
+   */
+  public CompletableFuture<Boolean> seal(int table, Marks times) {
+    return change(table, standings -> standings.seal(times));
+  }
+
+  /**
+   * Durably adopts marks. Gives false, and changes nothing, if they show this disk to be an old
+   * copy.
+   */
+  public CompletableFuture<Boolean> purge(int table, Marks marks) {
+    return change(table, standings -> standings.purge(marks));
+  }
+
+  /** Serves lost ranges again, unless the marks have moved from those that they were rebuilt at. */
+  public CompletableFuture<Boolean> recover(int table, int[] ranges, Marks rebuiltAt) {
+    return change(table, standings -> standings.recover(ranges, rebuiltAt));
+  }
+
+  private CompletableFuture<Boolean> change(int table, Predicate<StandingChange> change) {
+    return CompletableFuture.supplyAsync(
+        () -> core.betweenTurns(() -> change.test(new StandingChange(core, ledger(table)))),
+        threads.background());
+  }
+
+  /** Rereads a range's rows, and corrects its digests if they do not match. */
+  public CompletableFuture<Audit> audit(int table, int range) {
+    return CompletableFuture.supplyAsync(
+        () -> Audit.of(core, ledger(table), range), threads.background());
+  }
+
+  /** Rereads every file. Damage fails the future and the store. */
+  public CompletableFuture<Boolean> verifyFiles() {
+    return CompletableFuture.supplyAsync(
+        () ->
+            core.reading(
+                () -> {
+                  core.engine.verify();
+                  return true;
+                }),
+        threads.background());
+  }
+
+  public Sweeper newSweeper() {
+    return new Sweeper(this, core);
+  }
+}

@@ -1,0 +1,123 @@
+package io.ringstore.storage;
+
+import com.google.common.primitives.Longs;
+import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.row.Version;
+import io.ringstore.peer.v1.TallyRecord;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The digests and counts of one range of one table. Not thread-safe: its ledger guards it. */
+@SuppressWarnings("EnumOrdinal") // Count's order is the format.
+final class Tally {
+  /** A due time before every clock and every mark. */
+  static final long AT_ONCE = Long.MIN_VALUE;
+
+  final TokenRange range;
+  final long[] digests = new long[Segments.PER_RANGE];
+  final long[] counts = new long[Count.KINDS];
+  long digest;
+  boolean changedSinceCheckpoint;
+
+  // Per segment, no later than the truth. Kept in memory only, and absent while nothing is due.
+  private long @Nullable [] freeDue;
+  private long @Nullable [] purgeDue;
+
+  Tally(TokenRange range) {
+    this.range = range;
+  }
+
+  void load(TallyRecord record) {
+    for (int i = 0; i < digests.length; i++) {
+      digests[i] = record.getDigests(i);
+      digest += digests[i];
+    }
+    Arrays.setAll(counts, record::getCounts);
+  }
+
+  TallyRecord toRecord() {
+    return TallyRecord.newBuilder()
+        .setFirstToken(range.first())
+        .addAllDigests(Longs.asList(digests))
+        .addAllCounts(Longs.asList(counts))
+        .build();
+  }
+
+  Tally copy() {
+    Tally copy = new Tally(range);
+    copy.load(toRecord());
+    return copy;
+  }
+
+  void add(Delta delta) {
+    int segment = range.partOf(delta.token, Segments.PER_RANGE);
+    digests[segment] += delta.digest;
+    digest += delta.digest;
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] += delta.counts[i];
+    }
+    changedSinceCheckpoint = true;
+    expect(segment, delta.freeDue, delta.purgeDue);
+  }
+
+  long count(Count count) {
+    return counts[count.ordinal()];
+  }
+
+  /** Notes that a segment will need a sweep at the given time, or at the given mark. */
+  void expect(int segment, long free, long purge) {
+    freeDue = lower(freeDue, segment, free);
+    purgeDue = lower(purgeDue, segment, purge);
+  }
+
+  /** Has every segment swept that might need it, which finds out the due times again. */
+  void expectUnknown() {
+    if (count(Count.TOMBSTONES) + count(Count.EXPIRING) > 0) {
+      for (int segment = 0; segment < digests.length; segment++) {
+        expect(segment, digests[segment] == 0 ? Version.NEVER : AT_ONCE, Version.NEVER);
+      }
+    }
+  }
+
+  /** Forgets a segment's due times, as a sweep of it begins. */
+  void clearDue(int segment) {
+    freeDue = cleared(freeDue, segment);
+    purgeDue = cleared(purgeDue, segment);
+  }
+
+  boolean hasDueTimes() {
+    return freeDue != null || purgeDue != null;
+  }
+
+  long freeDue(int segment) {
+    return freeDue == null ? Version.NEVER : freeDue[segment];
+  }
+
+  long purgeDue(int segment) {
+    return purgeDue == null ? Version.NEVER : purgeDue[segment];
+  }
+
+  long earliestPurgeDue() {
+    return purgeDue == null ? Version.NEVER : Longs.min(purgeDue);
+  }
+
+  private static long @Nullable [] lower(long @Nullable [] due, int segment, long time) {
+    if (time == Version.NEVER) {
+      return due;
+    }
+    if (due == null) {
+      due = new long[Segments.PER_RANGE];
+      Arrays.fill(due, Version.NEVER);
+    }
+    due[segment] = Math.min(due[segment], time);
+    return due;
+  }
+
+  private static long @Nullable [] cleared(long @Nullable [] due, int segment) {
+    if (due == null) {
+      return null;
+    }
+    due[segment] = Version.NEVER;
+    return Longs.min(due) == Version.NEVER ? null : due;
+  }
+}

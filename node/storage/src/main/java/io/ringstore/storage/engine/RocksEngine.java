@@ -1,0 +1,165 @@
+package io.ringstore.storage.engine;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.ReadTier;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.Status;
+import org.rocksdb.WALRecoveryMode;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** The engine on RocksDB: one database, one column family, one write-ahead log. */
+public final class RocksEngine implements Engine {
+  private final RocksSettings settings;
+  private final RocksDB db;
+  private final WriteOptions synced = new WriteOptions().setSync(true);
+  private final ReadOptions memoryOnly = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER);
+  private final CompactRangeOptions reclaiming =
+      new CompactRangeOptions()
+          .setExclusiveManualCompaction(false)
+          .setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
+
+  private RocksEngine(RocksSettings settings, RocksDB db) {
+    this.settings = settings;
+    this.db = db;
+  }
+
+  /**
+   * Unpacks RocksDB's native library into {@code directory}, over any earlier copy. Left to itself,
+   * RocksDB would use a new temporary file each time, which a killed process never removes.
+   */
+  public static void loadLibrary(Path directory) throws IOException {
+    String chosen =
+        Objects.requireNonNullElse(System.getenv("ROCKSDB_SHAREDLIB_DIR"), directory.toString());
+    NativeLibraryLoader.getInstance().loadLibrary(chosen);
+  }
+
+  /**
+   * Opens or creates a database. A log whose last record was cut short by a crash is fine, since
+   * that record was never acknowledged. Any other damage to it is a corruption: RocksDB's default
+   * would silently drop the acknowledged writes behind it.
+   */
+  public static RocksEngine open(Path directory, long cacheBytes) {
+    return open(
+        directory,
+        new RocksSettings(cacheBytes, WALRecoveryMode.TolerateCorruptedTailRecords),
+        false);
+  }
+
+  /**
+   * Opens a damaged database without changing it, with its log up to any damage if {@code cutLog}.
+   */
+  public static RocksEngine openDamaged(Path directory, long cacheBytes, boolean cutLog) {
+    WALRecoveryMode mode =
+        cutLog ? WALRecoveryMode.PointInTimeRecovery : WALRecoveryMode.TolerateCorruptedTailRecords;
+    return open(directory, new RocksSettings(cacheBytes, mode), true);
+  }
+
+  private static RocksEngine open(Path directory, RocksSettings settings, boolean readOnly) {
+    try {
+      String path = directory.toString();
+      return new RocksEngine(
+          settings,
+          readOnly
+              ? RocksDB.openReadOnly(settings.options(), path)
+              : RocksDB.open(settings.options(), path));
+    } catch (RocksDBException e) {
+      settings.close();
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    try {
+      return db.get(key);
+    } catch (RocksDBException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public byte @Nullable [] getCached(byte[] key) {
+    try {
+      return db.get(memoryOnly, key);
+    } catch (RocksDBException e) {
+      if (has(e, Status.Code.Incomplete)) {
+        return NOT_CACHED;
+      }
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public View view() {
+    return new RocksView(db);
+  }
+
+  @Override
+  public void commit(Batch batch) {
+    try (WriteBatch writes = new WriteBatch()) {
+      for (Batch.Edit edit : batch.edits()) {
+        if (edit.value() != null) {
+          writes.put(edit.key(), edit.value());
+        } else if (edit.end() != null) {
+          writes.deleteRange(edit.key(), edit.end());
+        } else {
+          writes.delete(edit.key());
+        }
+      }
+      db.write(synced, writes);
+    } catch (RocksDBException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public void reclaim(byte[] from, byte[] to) {
+    try {
+      db.compactRange(db.getDefaultColumnFamily(), from, to, reclaiming);
+    } catch (RocksDBException e) {
+      if (!has(e, Status.Code.Incomplete)) {
+        throw translate(e);
+      }
+    }
+  }
+
+  /** Makes a running {@link #reclaim}, and any later one, return early, so that a node can stop. */
+  public void cancelReclaims() {
+    reclaiming.setCanceled(true);
+  }
+
+  @Override
+  public void verify() {
+    try {
+      db.verifyChecksum();
+    } catch (RocksDBException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    db.close();
+    synced.close();
+    memoryOnly.close();
+    reclaiming.close();
+    settings.close();
+  }
+
+  static StorageException translate(RocksDBException e) {
+    return new StorageException("RocksDB: " + e.getMessage(), has(e, Status.Code.Corruption), e);
+  }
+
+  private static boolean has(RocksDBException e, Status.Code code) {
+    return e.getStatus() != null && e.getStatus().getCode() == code;
+  }
+}

@@ -1,0 +1,68 @@
+package io.ringstore.storage.engine;
+
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.Cache;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.Filter;
+import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.WALRecoveryMode;
+
+/** How RocksDB is tuned. Owns the native objects that its options refer to. */
+final class RocksSettings implements AutoCloseable {
+  private static final long MEMTABLE_BYTES = 64 << 20;
+
+  private final Cache cache;
+  private final Filter filter;
+  private final Options options;
+
+  RocksSettings(long cacheBytes, WALRecoveryMode recovery) {
+    RocksDB.loadLibrary();
+    cache = new LRUCache(cacheBytes, -1, false, 0.5);
+    filter = new BloomFilter(10);
+    // Indexes and filters are paged through the cache, so memory does not grow with the data.
+    BlockBasedTableConfig tables =
+        new BlockBasedTableConfig()
+            .setBlockCache(cache)
+            .setFilterPolicy(filter)
+            .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
+            .setIndexType(IndexType.kTwoLevelIndexSearch)
+            .setPartitionFilters(true)
+            .setCacheIndexAndFilterBlocks(true)
+            .setPinL0FilterAndIndexBlocksInCache(true);
+    options =
+        new Options()
+            .setCreateIfMissing(true)
+            .setWalRecoveryMode(recovery)
+            .setTableFormatConfig(tables)
+            .setWriteBufferSize(MEMTABLE_BYTES)
+            .setMaxWriteBufferNumber(2)
+            // Every write first looks for its row, which is usually not in the memtable.
+            .setMemtablePrefixBloomSizeRatio(0.02)
+            .setMemtableWholeKeyFiltering(true)
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION)
+            .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
+            .setBytesPerSync(1 << 20)
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setStatsDumpPeriodSec(0)
+            .setMaxLogFileSize(8 << 20)
+            .setKeepLogFileNum(3);
+  }
+
+  Options options() {
+    return options;
+  }
+
+  @Override
+  public void close() {
+    options.close();
+    filter.close();
+    cache.close();
+  }
+}
