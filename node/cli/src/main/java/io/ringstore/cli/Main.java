@@ -1,6 +1,9 @@
 package io.ringstore.cli;
 
+import io.ringstore.cli.host.ClusterCommand;
+import io.ringstore.cli.host.NodeCommand;
 import io.ringstore.cli.load.LoadCommand;
+import io.ringstore.cli.local.LocalCommand;
 import io.ringstore.cli.ring.StatusCommand;
 import io.ringstore.cli.ring.TokenCommand;
 import io.ringstore.cli.rows.DeleteCommand;
@@ -46,6 +49,10 @@ public final class Main {
   /** In the order of the help page. */
   private static final List<Class<?>> COMMANDS =
       List.of(
+          DemoCommand.class,
+          LocalCommand.class,
+          NodeCommand.class,
+          ClusterCommand.class,
           StatusCommand.class,
           KeyspaceCommand.class,
           TableCommand.class,
@@ -99,12 +106,12 @@ public final class Main {
     return status;
   }
 
-  /** Lists options as they are declared, and heads each footer, which holds examples. */
+  /** Lists options as they are declared, and heads each footer that holds examples. */
   private static void layOutHelp(CommandLine parent) {
     for (CommandLine command : parent.getSubcommands().values()) {
       UsageMessageSpec usage = command.getCommandSpec().usageMessage();
       usage.sortOptions(false).abbreviateSynopsis(true).optionListHeading("%n");
-      if (usage.footer().length > 0 && usage.footerHeading().isEmpty()) {
+      if (usage.footer().length > 0 && usage.footer()[0].startsWith("  ringstore ")) {
         usage.footerHeading("%nExamples:%n");
       }
       layOutHelp(command);

@@ -1,9 +1,10 @@
 package io.ringstore.cli.shell;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.ringstore.cli.text.JsonRows;
-import io.ringstore.v1.Value;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A JSON object for {@code --json}, whose fields keep the order in which they were put. */
 public final class JsonObject {
+  private static final JsonFactory JSON = new JsonFactory();
+
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-  /** Takes null, a string, a number, a boolean, a {@link Value}, an object, or a list of those. */
+  /** Takes null, a string, a number, a boolean, an object, or a list of those. */
   public JsonObject put(String name, @Nullable Object value) {
     fields.put(name, value);
     return this;
@@ -22,7 +25,14 @@ public final class JsonObject {
   /** The object as one line. */
   @Override
   public String toString() {
-    return JsonRows.text(json -> write(json, this));
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = JSON.createGenerator(text)) {
+      write(json, this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // JSON lets some control characters through, and their escapes are JSON too.
+    return TerminalText.escape(text.toString());
   }
 
   private static void write(JsonGenerator json, @Nullable Object value) throws IOException {
@@ -39,8 +49,6 @@ public final class JsonObject {
         write(json, element);
       }
       json.writeEndArray();
-    } else if (value instanceof Value cell) {
-      JsonRows.write(json, cell);
     } else {
       json.writeObject(value);
     }

@@ -7,12 +7,14 @@ import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.util.HashMap;
 import java.util.Map;
 
 /** A command's standard streams and environment. All text is UTF-8, whatever the locale. */
 public final class Terminal {
   private final InputStream in;
   private final OutputStream rawOut;
+  private final OutputStream rawErr;
   private final PrintWriter out;
   private final PrintWriter err;
   private final Map<String, String> environment;
@@ -32,6 +34,7 @@ public final class Terminal {
       String interactive) {
     this.in = in;
     this.rawOut = out;
+    this.rawErr = err;
     this.out = new PrintWriter(out, false, UTF_8);
     this.err = new PrintWriter(err, true, UTF_8);
     this.environment = environment;
@@ -46,6 +49,13 @@ public final class Terminal {
         new FileOutputStream(FileDescriptor.err),
         System.getenv(),
         System.getProperty("ringstore.interactive", ""));
+  }
+
+  /** The same streams with one more environment variable, for a command that runs others. */
+  public Terminal with(String variable, String value) {
+    Map<String, String> changed = new HashMap<>(environment);
+    changed.put(variable, value);
+    return new Terminal(in, rawOut(), rawErr, changed, interactive);
   }
 
   public InputStream in() {

@@ -1,0 +1,52 @@
+package io.ringstore.cli.host;
+
+import io.ringstore.cli.shell.Terminal;
+import io.ringstore.server.NodeMain;
+import io.ringstore.server.config.NodeConfig;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code ringstore node}. */
+@Command(
+    name = "node",
+    description = "Run a node on this host.",
+    subcommands = NodeCommand.Start.class)
+public final class NodeCommand {
+  private NodeCommand() {}
+
+  /** The launcher knows this command by name, and gives it a node's JVM flags. */
+  @Command(
+      name = "start",
+      description = {
+        "Run a node in the foreground until SIGTERM, for systemd or a container.",
+        "--set beats the environment (RINGSTORE_<KEY>), which beats the file. RINGSTORE_JAVA_OPTS"
+            + " adds JVM flags. New nodes wait for `ringstore cluster init`."
+      },
+      footer = {
+        "  ringstore node start --config config/ringstore.yaml",
+        "  ringstore node start --set data_dir=/srv/ringstore --set listen=127.0.0.1:7401"
+      })
+  static final class Start implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Option(names = "--config", paramLabel = "FILE", description = "The node's settings, in YAML.")
+    private @Nullable Path file;
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "One setting. Repeatable.")
+    private List<String> overrides = new ArrayList<>();
+
+    Start(Terminal terminal) {
+      this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+      return NodeMain.run(NodeConfig.load(file, terminal.environment(), overrides));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.ringstore.cli.local;
+
+import io.ringstore.cli.shell.CommandException;
+import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.shell.UsageException;
+import io.ringstore.server.config.NodeConfig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Brings up the nodes of a locked directory. A start that fails leaves no new process behind. */
+final class LocalCluster {
+  private final ClusterDirectory directory;
+  private final Terminal terminal;
+
+  LocalCluster(ClusterDirectory directory, Terminal terminal) {
+    this.directory = directory;
+    this.terminal = terminal;
+  }
+
+  /** Makes the cluster, or starts what does not run of it, and returns once every node serves. */
+  void up(UpOptions options) throws IOException, InterruptedException {
+    LocalSettings before = directory.settings();
+    LocalSettings settings = options.applyTo(before);
+    List<LocalNode> nodes = directory.nodes(settings);
+    List<LocalNode> running = running(directory.nodes());
+    boolean fresh = running.isEmpty() && directory.nodes().stream().noneMatch(LocalNode::hasData);
+    if (before != null && !fresh && !before.shape().equals(settings.shape())) {
+      throw new UsageException(
+          "the cluster in %s was made with %s; keep those, or use another --dir, or `ringstore local destroy` it"
+              .formatted(directory.path(), before.shape()));
+    }
+    List<LocalNode> stopped = stopped(nodes);
+    NodeConfig.load(null, terminal.environment(), nodes.get(0).overrides());
+    requireUnclaimed(nodes.subList(Math.min(directory.nodes().size(), nodes.size()), nodes.size()));
+    requireFreePorts(stopped, fresh ? "choose others with --base-port" : "stop what holds it");
+    if (fresh) {
+      directory.forget();
+    }
+    directory.remember(settings);
+    if (before != null && !running.isEmpty() && !before.overrides().equals(settings.overrides())) {
+      terminal.note("Nodes that run already take the new settings at their next start.");
+    }
+    try {
+      launch(stopped, true);
+    } catch (CommandException e) {
+      if (fresh) {
+        // The cluster never served. Without its data, the next attempt may have another shape.
+        for (LocalNode node : nodes) {
+          node.deleteData();
+        }
+      }
+      throw e;
+    }
+  }
+
+  /** Starts those of the nodes that do not run, and returns them once they serve. */
+  List<LocalNode> start(List<LocalNode> nodes) throws IOException, InterruptedException {
+    List<LocalNode> stopped = stopped(nodes);
+    requireFreePorts(stopped, "stop what holds it");
+    launch(stopped, false);
+    return stopped;
+  }
+
+  private void launch(List<LocalNode> nodes, boolean found)
+      throws IOException, InterruptedException {
+    List<LocalNode> live = new ArrayList<>(running(directory.nodes()));
+    live.addAll(nodes);
+    List<NodeProcess> started = new ArrayList<>();
+    try {
+      for (LocalNode node : nodes) {
+        started.add(NodeProcess.start(node, terminal.environment()));
+      }
+      try (Startup startup = new Startup(started)) {
+        startup.awaitListening(nodes);
+        if (found) {
+          startup.found(directory.nodes());
+        }
+        startup.awaitServing(live);
+      }
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      for (NodeProcess process : started) {
+        process.kill();
+      }
+      throw e;
+    }
+  }
+
+  /** A node's files are deleted with the cluster, so a new node must not adopt anyone else's. */
+  private static void requireUnclaimed(List<LocalNode> newNodes) {
+    for (LocalNode node : newNodes) {
+      if (node.hasFiles()) {
+        throw new UsageException(
+            node.dir() + " holds files that `ringstore local` did not make; choose another --dir");
+      }
+    }
+  }
+
+  private static void requireFreePorts(List<LocalNode> nodes, String wayOut) {
+    for (LocalNode node : nodes) {
+      if (!Ports.isFree(node.port())) {
+        throw new CommandException(
+            "%s cannot listen on %s: the port is taken or not allowed; %s"
+                .formatted(node.name(), node.address(), wayOut));
+      }
+    }
+  }
+
+  private static List<LocalNode> running(List<LocalNode> nodes) throws IOException {
+    List<LocalNode> running = new ArrayList<>();
+    for (LocalNode node : nodes) {
+      if (node.process().isPresent()) {
+        running.add(node);
+      }
+    }
+    return running;
+  }
+
+  private static List<LocalNode> stopped(List<LocalNode> nodes) throws IOException {
+    List<LocalNode> running = running(nodes);
+    return nodes.stream().filter(node -> !running.contains(node)).toList();
+  }
+}

@@ -1,0 +1,42 @@
+package io.ringstore.cli.local;
+
+import com.google.common.net.InetAddresses;
+import io.ringstore.cli.shell.CommandException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
+/** The loopback ports of local nodes. */
+public final class Ports {
+  public static final String HOST = "127.0.0.1";
+
+  // Below the range from which systems number outgoing connections, so that the port of a stopped
+  // node is still free when it comes back.
+  private static final int SEARCH_FROM = 23_000;
+  private static final int SEARCH_TO = 32_000;
+  private static final int SEARCH_ATTEMPTS = 100;
+
+  private Ports() {}
+
+  /** Whether a node could listen on the port. It finds out by binding, and contacts nobody. */
+  static boolean isFree(int port) {
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(new InetSocketAddress(InetAddresses.forString(HOST), port));
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** The first of {@code count} consecutive free ports. */
+  public static int findFree(int count) {
+    int span = Math.min(count, LocalSettings.MAX_NODES);
+    return ThreadLocalRandom.current()
+        .ints(SEARCH_ATTEMPTS, SEARCH_FROM, SEARCH_TO)
+        .filter(base -> IntStream.range(base, base + span).allMatch(Ports::isFree))
+        .findFirst()
+        .orElseThrow(() -> new CommandException("found no free ports; name one with --base-port"));
+  }
+}

@@ -1,0 +1,61 @@
+package io.ringstore.cli.local;
+
+import io.ringstore.cli.shell.GlobalOptions;
+import io.ringstore.cli.shell.JsonObject;
+import io.ringstore.cli.shell.Terminal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "up",
+    description = {
+      "Start a cluster, and wait until it serves.",
+      "The options are remembered: running it again starts whichever nodes are stopped, with their"
+          + " data. Nodes inherit the environment; RINGSTORE_JAVA_OPTS adds JVM flags."
+    },
+    footer = {
+      "  ringstore local up",
+      "  ringstore local up --dir /tmp/six --nodes 6 --racks 3 --base-port 7600 --set vnodes=16"
+    })
+final class UpCommand extends LocalSubcommand {
+  private final Terminal terminal;
+
+  @Mixin private final UpOptions shape = new UpOptions();
+
+  UpCommand(GlobalOptions options, Terminal terminal) {
+    super(options);
+    this.terminal = terminal;
+  }
+
+  @Override
+  boolean runsWithoutCluster(Path dir) {
+    return true;
+  }
+
+  @Override
+  void run(ClusterDirectory directory) throws IOException, InterruptedException {
+    new LocalCluster(directory, terminal).up(shape);
+    List<LocalNode> nodes = directory.nodes();
+    String hosts = String.join(",", nodes.stream().map(LocalNode::address).toList());
+    options.report(
+        nodes.size()
+            + (nodes.size() == 1 ? " node is" : " nodes are")
+            + " up, in "
+            + directory.path()
+            + ".",
+        new JsonObject()
+            .put("dir", directory.path().toString())
+            .put("host", hosts)
+            .put("nodes", nodes.stream().map(UpCommand::json).toList()));
+    if (!options.json()) {
+      terminal.out().println("To reach any that is up: export RINGSTORE_HOST=" + hosts);
+    }
+  }
+
+  private static JsonObject json(LocalNode node) {
+    return new JsonObject().put("name", node.name()).put("address", node.address());
+  }
+}
