@@ -23,5 +23,10 @@
       <groupId>io.ringstore</groupId>
       <artifactId>ringstore-storage</artifactId>
     </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

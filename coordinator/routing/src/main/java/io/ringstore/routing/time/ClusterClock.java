@@ -71,6 +71,11 @@ public final class ClusterClock {
     return judge(wall).inLine && latest.get() - wall <= 2 * Limits.CLOCK_BOUND_MICROS ? wall : 0;
   }
 
+  /** Whether any peer's clock is known. Without one, a wrong clock looks as good as a right one. */
+  public synchronized boolean hasWitness() {
+    return !samples.isEmpty();
+  }
+
   /** A stamp above all that this clock has given out or observed. */
   public long stamp(long now) {
     return latest.accumulateAndGet(now, (last, wall) -> Math.max(last + 1, wall));

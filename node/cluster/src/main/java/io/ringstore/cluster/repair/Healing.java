@@ -188,10 +188,14 @@ public final class Healing {
     return completedFuture(true);
   }
 
-  /** Late by the clock bound, so that no other node still takes the value for live. */
+  /**
+   * Freeing cannot be undone, so it needs a clock that a peer vouches for, and comes late by the
+   * clock bound, when no other node still takes the value for live.
+   */
   private long expired() {
     long now = context.clock().trustedNow();
-    return now == 0 ? 0 : now - Limits.CLOCK_BOUND_MICROS;
+    boolean vouchedFor = context.clock().hasWitness() || context.metadata().members().size() == 1;
+    return now == 0 || !vouchedFor ? 0 : now - Limits.CLOCK_BOUND_MICROS;
   }
 
   /** Runs a step for each item; one that fails does not hold up the rest. */

@@ -1,0 +1,158 @@
+package io.ringstore.cluster.sim;
+
+import io.ringstore.peer.v1.Reply;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.routing.peer.Replies;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Carries requests and replies between processes, as badly as it is told to. */
+final class Network {
+  /** A request on its way. */
+  record Message(SimProcess.Link link, int from, int to, Request request) {}
+
+  double lossChance;
+  double duplicateChance;
+
+  /** How often a message is held up for longer than a purge takes. */
+  double stragglerChance;
+
+  /** Requests that are dropped; and those that arrive, but whose replies are dropped. */
+  Predicate<Message> drop = message -> false;
+
+  Predicate<Message> dropReply = message -> false;
+
+  /** Requests that are kept until {@link #release}. */
+  Predicate<Message> hold = message -> false;
+
+  /** For planted faults: requests that are acknowledged unseen, and a change to all the others. */
+  Predicate<Message> fakeDone = message -> false;
+
+  UnaryOperator<Request> tamper = request -> request;
+
+  /** What became of the requests that were released. */
+  final List<Verdict> releasedVerdicts = new ArrayList<>();
+
+  private final SimCluster cluster;
+  private final Timeline timeline;
+  private final Set<List<Integer>> cuts = new HashSet<>();
+  private final List<Message> held = new ArrayList<>();
+
+  Network(SimCluster cluster) {
+    this.cluster = cluster;
+    this.timeline = cluster.timeline;
+  }
+
+  /** Silently drops all that goes one way. */
+  void cut(int from, int to) {
+    cuts.add(List.of(from, to));
+  }
+
+  void heal() {
+    cuts.clear();
+    lossChance = 0;
+    drop = message -> false;
+    dropReply = message -> false;
+  }
+
+  int heldCount() {
+    return held.size();
+  }
+
+  void release() {
+    hold = message -> false;
+    held.forEach(
+        message ->
+            deliver(
+                message,
+                cluster.node(message.to).process,
+                reply -> releasedVerdicts.add(reply.getVerdict())));
+    held.clear();
+  }
+
+  void send(SimProcess.Link link, int to, Request request) {
+    Message message = new Message(link, link.owner().host.number, to, request);
+    SimProcess target = cluster.node(to).process;
+    if (!link.owner().alive || drop.test(message) || isLost(message.from, to)) {
+      return;
+    }
+    timeline.record(
+        message.from
+            + 16L * to
+            + 256L * request.getKindCase().getNumber()
+            + 65_536L * request.getSerializedSize());
+    if (target == null || fakeDone.test(message)) {
+      sendReply(
+          message, Replies.of(request.getId(), target == null ? Verdict.UNSENT : Verdict.DONE));
+    } else if (hold.test(message)) {
+      held.add(message);
+    } else {
+      timeline.after(
+          delay(request.hasCopy() ? 8 : request.hasWrite() ? 2 : request.hasRead() ? 1 : 0.2),
+          () -> deliver(message, target, reply -> onServed(message, target, reply)));
+    }
+  }
+
+  void onCrash(SimNode crashed) {
+    for (SimNode node : cluster.nodes) {
+      if (node.process != null && !isLost(crashed.number, node.number)) {
+        node.process.links.forEach(
+            link -> link.loop().schedule(delay(0), () -> link.inbox().linkBroke(crashed.number)));
+      }
+    }
+  }
+
+  private void deliver(Message message, SimProcess target, Consumer<Reply> reply) {
+    target.loop.execute(
+        () -> target.lane.serve(message.from, tamper.apply(message.request), reply));
+  }
+
+  private void onServed(Message message, SimProcess target, Reply reply) {
+    if (!target.alive) {
+      return;
+    }
+    // A refused request is not repeated: "not applied" speaks of each send, and gRPC sends once.
+    if (reply.getVerdict() == Verdict.DONE && timeline.chance(duplicateChance)) {
+      timeline.after(
+          delay(10),
+          () ->
+              deliver(
+                  message,
+                  target,
+                  again -> sendReply(message, again.getVerdict() == Verdict.DONE ? again : reply)));
+    }
+    if (!dropReply.test(message) && !isLost(message.to, message.from)) {
+      sendReply(message, reply);
+    }
+  }
+
+  private void sendReply(Message message, Reply reply) {
+    timeline.record(reply.getVerdictValue() + 16L * reply.getSerializedSize());
+    message
+        .link
+        .loop()
+        .schedule(
+            delay(reply.hasPage() || reply.hasDifferences() ? 1 : 0.2),
+            () -> message.link.inbox().receive(message.to, reply));
+  }
+
+  private boolean isLost(int from, int to) {
+    return (!cuts.isEmpty() && cuts.contains(List.of(from, to))) || timeline.chance(lossChance);
+  }
+
+  /** {@code weight} makes the messages whose lateness matters most straggle most often. */
+  private long delay(double weight) {
+    if (timeline.chance(weight * stragglerChance)) {
+      return timeline.between(
+          20 * Timeline.MILLIS,
+          timeline.chance(0.5) ? 300 * Timeline.MILLIS : 6 * Timeline.SECONDS);
+    }
+    return timeline.between(50_000, 2 * Timeline.MILLIS);
+  }
+}

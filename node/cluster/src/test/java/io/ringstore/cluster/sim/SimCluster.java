@@ -1,0 +1,244 @@
+package io.ringstore.cluster.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.ringstore.cluster.NodeSettings;
+import io.ringstore.cluster.member.Background;
+import io.ringstore.cluster.metadata.Founding;
+import io.ringstore.cluster.metadata.MetadataLog;
+import io.ringstore.cluster.metadata.Transition;
+import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Replication;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.CommandResult;
+import io.ringstore.peer.v1.Identity;
+import io.ringstore.storage.Count;
+import io.ringstore.v1.Call;
+import io.ringstore.v1.Consistency;
+import io.ringstore.v1.CreateKeyspaceRequest;
+import io.ringstore.v1.Keyspace;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.MutateRequest;
+import io.ringstore.v1.NodeLoad;
+import io.ringstore.v1.QueryRequest;
+import io.ringstore.v1.Result;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** A whole cluster in one thread, from one seed, with one table: {@code sim.rows (p, c, a, b)}. */
+final class SimCluster {
+  static final String TABLE = "sim.rows";
+
+  /** Hints, repair and purging all at work, and quickly. */
+  static final NodeSettings HEALING =
+      new NodeSettings(Duration.ofSeconds(1), Duration.ofSeconds(1), Duration.ofMillis(500), 1_000);
+
+  /** Replicas stay as they are until a read or a command makes them agree. */
+  static final NodeSettings NO_HEALING =
+      new NodeSettings(Duration.ofSeconds(1), Duration.ofDays(9), Duration.ofDays(9), 0);
+
+  final Timeline timeline;
+  final Network network;
+  final NodeSettings settings;
+  final List<SimNode> nodes = new ArrayList<>();
+  final MetadataLog log = this::commit;
+  private Metadata committed;
+
+  SimCluster(Timeline timeline, int size, int replicas, int vnodes, NodeSettings settings) {
+    this.timeline = timeline;
+    this.settings = settings;
+    network = new Network(this);
+    List<Identity> founders = new ArrayList<>();
+    for (int i = 1; i <= size; i++) {
+      Member.Builder member =
+          Member.newBuilder()
+              .setId("id" + i)
+              .setName("node" + i)
+              .setAddress("node" + i)
+              .setDc("dc1")
+              .setRack("rack1");
+      founders.add(Identity.newBuilder().setMember(member).setVnodes(vnodes).build());
+    }
+    committed = Metadata.of(Founding.of(founders));
+    founders.forEach(founder -> nodes.add(new SimNode(this, nodes.size() + 1, committed.state())));
+    startAll();
+    change(
+        Command.newBuilder()
+            .setCreateKeyspace(
+                CreateKeyspaceRequest.newBuilder()
+                    .setKeyspace(Keyspace.newBuilder().setName("sim"))
+                    .setReplicationFactor(replicas)));
+    change(Calls.createTable());
+  }
+
+  /** Three nodes that each hold everything. */
+  static SimCluster ofThree(NodeSettings settings) {
+    return new SimCluster(new Timeline(1), 3, 3, 4, settings);
+  }
+
+  SimNode node(int number) {
+    return nodes.get(number - 1);
+  }
+
+  Metadata metadata() {
+    return committed;
+  }
+
+  TableSchema table() {
+    return committed.table(TABLE);
+  }
+
+  /** Starts the nodes that are down, and waits until all serve and see each other. */
+  void startAll() {
+    nodes.forEach(SimNode::start);
+    await(
+        "all nodes to serve",
+        30,
+        () ->
+            nodes.stream()
+                .allMatch(
+                    node ->
+                        node.isServing()
+                            && nodes.stream()
+                                .allMatch(
+                                    other ->
+                                        node.process.node.membership().isAlive(other.number))));
+  }
+
+  /** Crashes a node, and gives the others a moment to notice. */
+  void stop(int number) {
+    node(number).crash();
+    timeline.runFor(300 * Timeline.MILLIS);
+  }
+
+  void change(Command.Builder change) {
+    await(
+        nodes.stream()
+            .filter(SimNode::isServing)
+            .findFirst()
+            .orElseThrow()
+            .process
+            .node
+            .changeSchema(change));
+  }
+
+  /** Sends a call to a coordinator. {@code done} never runs if that crashes. */
+  void send(int coordinator, Call call, Consumer<Result> done) {
+    SimProcess process = node(coordinator).process;
+    process.loop.execute(() -> process.lane.coordinate(call, done));
+  }
+
+  @CanIgnoreReturnValue
+  Result call(int coordinator, Call call) {
+    CompletableFuture<Result> result = new CompletableFuture<>();
+    send(coordinator, call, result::complete);
+    return await(result);
+  }
+
+  /** Writes, expects success, and lets the slowest replica finish. */
+  void write(int coordinator, MutateRequest.Builder request) {
+    Result result = call(coordinator, Calls.of(request));
+    assertThat(result.hasMutate()).as("%s", result).isTrue();
+    timeline.runFor(20 * Timeline.MILLIS);
+  }
+
+  /** Every page of a query, as "c=a" for each row. */
+  List<String> query(int coordinator, QueryRequest.Builder request) {
+    List<String> rows = new ArrayList<>();
+    do {
+      Result result = call(coordinator, Call.newBuilder().setQuery(request).build());
+      assertThat(result.hasPage()).as("%s", result).isTrue();
+      result
+          .getPage()
+          .getRowsList()
+          .forEach(
+              row ->
+                  rows.add(row.getValues(1).getIntValue() + "=" + row.getValues(2).getIntValue()));
+      request.setPageToken(result.getPage().getNextPageToken());
+    } while (!request.getPageToken().isEmpty());
+    return rows;
+  }
+
+  /** What one replica holds of a partition, read through itself. */
+  List<String> heldBy(int replica, int partition) {
+    return query(replica, Calls.query(partition).setConsistency(Consistency.ONE));
+  }
+
+  NodeLoad load(int number) {
+    return await(node(number).process.node.load());
+  }
+
+  long tombstones(int number) {
+    return node(number).process.store.ledger(table().id()).count(Count.TOMBSTONES);
+  }
+
+  void awaitPurged() {
+    await(
+        "all tombstones to be purged",
+        60,
+        () -> nodes.stream().allMatch(node -> tombstones(node.number) == 0));
+  }
+
+  /** Whether the replicas of each range hold the same bytes, and other nodes none. */
+  boolean replicasAreIdentical() {
+    Replication replication = committed.replication(table());
+    for (int range = 0; range < committed.ranges().size(); range++) {
+      KeySpan keys = committed.ranges().get(range).keys(table().id());
+      List<String> first = node(replication.replicas(range)[0]).stored(keys);
+      for (SimNode node : nodes) {
+        if (!node.stored(keys).equals(replication.holds(node.number, range) ? first : List.of())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  @CanIgnoreReturnValue
+  <T> T await(CompletableFuture<T> future) {
+    assertThat(timeline.runUntil(future::isDone, 60 * Timeline.SECONDS))
+        .as("an answer within a minute")
+        .isTrue();
+    return future.join();
+  }
+
+  void await(String what, int seconds, BooleanSupplier condition) {
+    for (int tenths = 0; !condition.getAsBoolean(); tenths++) {
+      if (tenths >= 10 * seconds) {
+        throw new AssertionError("waited " + seconds + " simulated seconds for " + what);
+      }
+      timeline.runFor(100 * Timeline.MILLIS);
+    }
+  }
+
+  /**
+   * Stands in for Ratis, which has threads and a clock of its own. The voters learn of each commit.
+   */
+  private CompletableFuture<CommandResult> commit(Command command) {
+    CompletableFuture<CommandResult> result = new CompletableFuture<>();
+    timeline.after(
+        timeline.between(Timeline.MILLIS, 10 * Timeline.MILLIS),
+        () -> {
+          committed = Transition.apply(committed, command);
+          ClusterState state = committed.state();
+          SimProcess leader = nodes.get(timeline.random.nextInt(nodes.size())).process;
+          if (leader != null) {
+            Background.watch(
+                LoggerFactory.getLogger(SimCluster.class),
+                "Installing",
+                leader.node.membership().install(state));
+          }
+          result.complete(CommandResult.newBuilder().setState(state).build());
+        });
+    return result;
+  }
+}

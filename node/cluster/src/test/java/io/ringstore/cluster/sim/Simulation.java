@@ -1,0 +1,106 @@
+package io.ringstore.cluster.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import io.ringstore.cluster.NodeSettings;
+import io.ringstore.storage.Count;
+import io.ringstore.storage.Ledger;
+import io.ringstore.v1.CheckRequest;
+import io.ringstore.v1.CheckResponse;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+
+/** One seed's run: clients under faults, then healing with no command, then the checks. */
+public final class Simulation {
+  private static final long FAULTY_NANOS = 12 * Timeline.SECONDS;
+
+  /** Longer than any straggler, pause or client's retries. */
+  private static final long DRAIN_NANOS = 13 * Timeline.SECONDS;
+
+  /** What a run did: its trace, and how many rows were read and checked. */
+  record Outcome(long trace, long readsChecked) {}
+
+  private Simulation() {}
+
+  /** Arguments: how many seeds, and the first. */
+  public static void main(String[] args) {
+    long count = Long.parseLong(args[0]);
+    long first = Long.parseLong(args[1]);
+    LongAdder failures = new LongAdder();
+    LongAdder reads = new LongAdder();
+    LongStream.range(first, first + count)
+        .parallel()
+        .forEach(
+            seed -> {
+              try {
+                reads.add(run(seed, cluster -> {}).readsChecked);
+              } catch (AssertionError e) {
+                failures.increment();
+                System.err.println(
+                    count == 1 ? Throwables.getStackTraceAsString(e) : e.getMessage());
+              }
+            });
+    System.out.printf(
+        Locale.ROOT,
+        "%,d rows read and checked%n%d passed, %d failed%n",
+        reads.sum(),
+        count - failures.sum(),
+        failures.sum());
+    System.exit(failures.sum() == 0 ? 0 : 1);
+  }
+
+  /** {@code plant} may put a fault into the cluster's surroundings, to see the checks catch it. */
+  static Outcome run(long seed, Consumer<SimCluster> plant) {
+    try {
+      return explore(new Timeline(seed), plant);
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "seed " + seed + " failed; replay it with: scripts/simulate --seed " + seed + "\n" + e,
+          e);
+    }
+  }
+
+  private static Outcome explore(Timeline timeline, Consumer<SimCluster> plant) {
+    int size = timeline.chance(0.6) ? 3 : (int) timeline.between(4, 5);
+    int replicas = timeline.chance(0.8) ? 3 : (int) timeline.between(2, size);
+    NodeSettings usual = SimCluster.HEALING;
+    NodeSettings settings =
+        new NodeSettings(
+            usual.requestTimeout(),
+            usual.purgeDelay(),
+            Duration.ofMillis(timeline.between(200, 2000)),
+            timeline.chance(0.3) ? 0 : (int) timeline.between(5, 100));
+    SimCluster cluster =
+        new SimCluster(timeline, size, replicas, (int) timeline.between(1, 4), settings);
+    plant.accept(cluster);
+    Workload workload = new Workload(cluster);
+    Faults faults = new Faults(cluster);
+    workload.schedule(100, FAULTY_NANOS);
+    faults.schedule(FAULTY_NANOS);
+    timeline.runFor(FAULTY_NANOS);
+    faults.end();
+    timeline.runFor(DRAIN_NANOS);
+    workload.history.check();
+    cluster.await("the replicas to converge and purge", 120, () -> isSettled(cluster));
+    workload.readEverything();
+    workload.history.check();
+    CheckResponse check =
+        cluster.await(cluster.node(1).process.node.check(CheckRequest.getDefaultInstance()));
+    assertThat(check.getProblemsList()).isEmpty();
+    return new Outcome(timeline.trace(), workload.history.readCount());
+  }
+
+  private static boolean isSettled(SimCluster cluster) {
+    for (SimNode node : cluster.nodes) {
+      Ledger ledger = node.process.store.ledger(cluster.table().id());
+      if (!node.isServing() || ledger.count(Count.TOMBSTONES) + ledger.count(Count.EXPIRING) > 0) {
+        return false;
+      }
+    }
+    return cluster.replicasAreIdentical();
+  }
+}
