@@ -19,7 +19,6 @@ import io.ringstore.v1.Result;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -103,11 +102,9 @@ final class Link {
     }
     Throwable cause = Status.fromThrowable(error).getCause();
     String detail = cause == null ? null : Throwables.getRootCause(cause).getMessage();
-    return failure.toBuilder()
-        .setMessage(
-            "cannot reach %s: %s"
-                .formatted(address, Objects.requireNonNullElse(detail, failure.getMessage())))
-        .build();
+    // The transport starts its message with the system call or the host, and ends with the cause.
+    String why = detail == null ? failure.getMessage() : detail.replaceFirst(".*: ", "");
+    return failure.toBuilder().setMessage("cannot reach " + address + ": " + why).build();
   }
 
   String address() {
