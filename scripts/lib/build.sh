@@ -43,7 +43,7 @@ make_build() {
     exit 1
   fi
   echo "Building Ringstore (once for each change to its sources)..."
-  if ! mvn -B -q -Dquick -Dmaven.test.skip package; then
+  if ! MAVEN_OPTS="${MAVEN_OPTS-} -Djansi.noreset=true" mvn -B -q -Dquick -Dmaven.test.skip package; then
     echo "error: the build failed; Maven's messages are above"
     exit 1
   fi

@@ -2,6 +2,8 @@ package io.ringstore.client;
 
 import io.ringstore.client.UnaryCalls.Effect;
 import io.ringstore.v1.AdminServiceGrpc;
+import io.ringstore.v1.CheckRequest;
+import io.ringstore.v1.CheckResponse;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetClusterRequest;
@@ -10,6 +12,8 @@ import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.InitClusterResponse;
 import io.ringstore.v1.LocateRequest;
 import io.ringstore.v1.LocateResponse;
+import io.ringstore.v1.RepairRequest;
+import io.ringstore.v1.RepairResponse;
 
 /**
  * The admin service. Calls block, fail with {@link RingstoreException}, and go to the first contact
@@ -43,5 +47,15 @@ public final class AdminClient {
   /** Names the token and the replicas of a partition. */
   public LocateResponse locate(LocateRequest request) {
     return calls.call(AdminServiceGrpc.getLocateMethod(), request, Effect.READ);
+  }
+
+  /** Brings replicas into agreement now. Much data needs a long {@code adminTimeout}. */
+  public RepairResponse repair(RepairRequest request) {
+    return calls.call(AdminServiceGrpc.getRepairMethod(), request, Effect.REPEATABLE_CHANGE);
+  }
+
+  /** Has every node reread its rows, and reports where replicas differ. */
+  public CheckResponse check(CheckRequest request) {
+    return calls.call(AdminServiceGrpc.getCheckMethod(), request, Effect.READ);
   }
 }

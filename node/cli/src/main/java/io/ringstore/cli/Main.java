@@ -4,6 +4,8 @@ import io.ringstore.cli.host.ClusterCommand;
 import io.ringstore.cli.host.NodeCommand;
 import io.ringstore.cli.load.LoadCommand;
 import io.ringstore.cli.local.LocalCommand;
+import io.ringstore.cli.repair.CheckCommand;
+import io.ringstore.cli.repair.RepairCommand;
 import io.ringstore.cli.ring.StatusCommand;
 import io.ringstore.cli.ring.TokenCommand;
 import io.ringstore.cli.rows.DeleteCommand;
@@ -38,8 +40,6 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "ringstore",
     description = "A partitioned, replicated row store.",
-    synopsisSubcommandLabel = "COMMAND",
-    commandListHeading = "%nCommands:%n",
     footer = {
       "",
       "Start with `ringstore demo`; `ringstore COMMAND --help` explains a command.",
@@ -63,6 +63,8 @@ public final class Main {
           ImportCommand.class,
           ExportCommand.class,
           LocateCommand.class,
+          RepairCommand.class,
+          CheckCommand.class,
           LoadCommand.class,
           TokenCommand.class);
 
@@ -107,15 +109,17 @@ public final class Main {
   }
 
   /** Lists options as they are declared, and heads each footer that holds examples. */
-  private static void layOutHelp(CommandLine parent) {
-    for (CommandLine command : parent.getSubcommands().values()) {
-      UsageMessageSpec usage = command.getCommandSpec().usageMessage();
-      usage.sortOptions(false).abbreviateSynopsis(true).optionListHeading("%n");
-      if (usage.footer().length > 0 && usage.footer()[0].startsWith("  ringstore ")) {
-        usage.footerHeading("%nExamples:%n");
-      }
-      layOutHelp(command);
+  private static void layOutHelp(CommandLine command) {
+    UsageMessageSpec usage = command.getCommandSpec().usageMessage();
+    usage.sortOptions(false).abbreviateSynopsis(true).optionListHeading("%n");
+    usage
+        .parameterListHeading("%n")
+        .commandListHeading("%nCommands:%n")
+        .synopsisSubcommandLabel("COMMAND");
+    if (usage.footer().length > 0 && usage.footer()[0].startsWith("  ringstore ")) {
+      usage.footerHeading("%nExamples:%n");
     }
+    command.getSubcommands().values().forEach(Main::layOutHelp);
   }
 
   /** Reading every command's annotations would outlast a `get`, so only the named ones are read. */

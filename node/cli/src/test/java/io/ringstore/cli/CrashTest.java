@@ -68,6 +68,12 @@ class CrashTest {
     cli.ok("put k.places code=new n=1");
     assertThat(cli.ok("get k.places code=new --json").column("n")).containsExactly("1");
     awaitDown("node1");
+    eventually(() -> assertThat(cli.run("status").out()).contains("other replicas missed"));
+    for (String command : List.of("repair", "check k.places")) {
+      Run incomplete = cli.run(command);
+      assertThat(incomplete.status()).isEqualTo(1);
+      assertThat(incomplete.out()).contains("node1", "problem(s)");
+    }
 
     cluster.local("kill node2").succeeded();
     awaitDown("node2");
@@ -80,6 +86,9 @@ class CrashTest {
 
     cluster.local("start node1 node2").succeeded();
     cli.ok("status");
+    cli.ok("repair k.places");
+    assertThat(cli.ok("check k.places --json").json().get("rows_read").asInt())
+        .isGreaterThanOrEqualTo(3 * 3_001);
     assertThat(cli.ok("get k.places code=new --json --consistency all").column("n"))
         .containsExactly("1");
   }

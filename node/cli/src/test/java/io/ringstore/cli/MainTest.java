@@ -73,6 +73,7 @@ class MainTest {
           table create a.b --partition-key i:int:asc | clustering key
           table alter a.b                            | nothing to change
           table drop a.b                             | --yes
+          repair --accept-data-loss                  | --yes
           token --partitioner md5 a                  | murmur3
           node start --set vnode=1                   | did you mean vnodes
           node start --config missing.yaml           | no such file

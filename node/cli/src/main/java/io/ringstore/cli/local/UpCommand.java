@@ -40,19 +40,15 @@ final class UpCommand extends LocalSubcommand {
     new LocalCluster(directory, terminal).up(shape);
     List<LocalNode> nodes = directory.nodes();
     String hosts = String.join(",", nodes.stream().map(LocalNode::address).toList());
+    String count = nodes.size() == 1 ? "1 node is" : nodes.size() + " nodes are";
     options.report(
-        nodes.size()
-            + (nodes.size() == 1 ? " node is" : " nodes are")
-            + " up, in "
-            + directory.path()
-            + ".",
+        List.of(
+            count + " up, in " + directory.path() + ".",
+            "To let commands ask any node: export RINGSTORE_HOST=" + hosts),
         new JsonObject()
             .put("dir", directory.path().toString())
             .put("host", hosts)
             .put("nodes", nodes.stream().map(UpCommand::json).toList()));
-    if (!options.json()) {
-      terminal.out().println("To reach any that is up: export RINGSTORE_HOST=" + hosts);
-    }
   }
 
   private static JsonObject json(LocalNode node) {

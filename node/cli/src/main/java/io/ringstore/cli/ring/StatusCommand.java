@@ -9,7 +9,6 @@ import io.ringstore.client.RingstoreException;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetClusterRequest;
 import io.ringstore.v1.GetStatusRequest;
-import io.ringstore.v1.NodeStatus;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,7 +20,7 @@ import picocli.CommandLine.Option;
     description = {
       "Show each node's state, share of the ring and load.",
       "A node's line starts with U (up) or D (down), as the answering node sees it, then N (normal)."
-          + " Exits 1 when a node is down."
+          + " Exits 1 when a node is down, or its disk has failed."
     },
     footer = {"  ringstore status --keyspace shop", "  ring-status --watch"})
 public final class StatusCommand implements Callable<Integer> {
@@ -88,8 +87,10 @@ public final class StatusCommand implements Callable<Integer> {
         list.print(terminal.out());
       }
     }
-    boolean allUp = status.getNodesList().stream().allMatch(NodeStatus::getUp);
-    return allUp ? ExitStatus.DONE : ExitStatus.FAILED;
+    boolean healthy =
+        status.getNodesList().stream()
+            .allMatch(node -> node.getUp() && !node.getLoad().getStoreFailed());
+    return healthy ? ExitStatus.DONE : ExitStatus.FAILED;
   }
 
   private void beginView() {

@@ -4,16 +4,18 @@ import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.TerminalText;
 import io.ringstore.cli.shell.TextTable;
 import io.ringstore.v1.ClusterStatus;
+import io.ringstore.v1.HealingStatus;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeLoad;
 import io.ringstore.v1.NodeStatus;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** One node's report on the cluster, for people or as JSON. */
 final class StatusView {
-  private static final int BAR_WIDTH = 20;
+  private static final int BAR_WIDTH = 15;
   private static final List<String> SIZE_UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
   private final ClusterStatus status;
@@ -49,8 +51,9 @@ final class StatusView {
                 "",
                 "Rows",
                 "Tombstones",
-                "Size")
-            .alignRight(5, 6, 8, 9, 10);
+                "Size",
+                "Agreed")
+            .alignRight(5, 6, 8, 9, 10, 11);
     for (NodeStatus node : status.getNodesList()) {
       Member member = node.getMember();
       NodeLoad load = node.getLoad();
@@ -65,9 +68,36 @@ final class StatusView {
           bar(node.getOwns()),
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getRows()) : "?",
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getTombstones()) : "?",
-          node.hasLoad() ? size(load.getBytes()) : "?");
+          node.hasLoad() ? size(load.getBytes()) : "?",
+          node.hasLoad() ? load.getHealing().getAgreedMillisAgo() / 1000 + " s ago" : "?");
     }
     table.print(out);
+    for (NodeStatus node : status.getNodesList()) {
+      List<String> remarks = remarks(node.getLoad());
+      if (!remarks.isEmpty()) {
+        String name = node.getMember().getName();
+        out.println(TerminalText.escape("* " + name + ": " + String.join("; ", remarks)));
+      }
+    }
+  }
+
+  /** What is out of the ordinary; nothing for a healthy node. */
+  private static List<String> remarks(NodeLoad load) {
+    HealingStatus healing = load.getHealing();
+    List<String> remarks = new ArrayList<>();
+    if (load.getStoreFailed()) {
+      remarks.add("takes no writes after a disk error (see its log)");
+    }
+    if (healing.getRebuildingRanges() > 0) {
+      remarks.add("is rebuilding " + healing.getRebuildingRanges() + " damaged range(s)");
+    }
+    if (healing.getPendingHints() > 0) {
+      remarks.add("knows of " + healing.getPendingHints() + " row(s) that other replicas missed");
+    }
+    if (healing.getPurgeHeldByCount() > 0) {
+      remarks.add("purging waits for " + String.join(", ", healing.getPurgeHeldByList()));
+    }
+    return remarks;
   }
 
   JsonObject json() {
@@ -94,7 +124,18 @@ final class StatusView {
         .put("owns", node.getOwns())
         .put("rows", node.hasLoad() ? load.getRows() : null)
         .put("tombstones", node.hasLoad() ? load.getTombstones() : null)
-        .put("bytes", node.hasLoad() ? load.getBytes() : null);
+        .put("bytes", node.hasLoad() ? load.getBytes() : null)
+        .put("store_failed", node.hasLoad() ? load.getStoreFailed() : null)
+        .put("healing", node.hasLoad() ? json(load.getHealing()) : null);
+  }
+
+  private static JsonObject json(HealingStatus healing) {
+    return new JsonObject()
+        .put("agreed_millis_ago", healing.getAgreedMillisAgo())
+        .put("pending_hints", healing.getPendingHints())
+        .put("purge_held_by", healing.getPurgeHeldByList())
+        .put("rebuilding_ranges", healing.getRebuildingRanges())
+        .put("rows_repaired", healing.getRowsRepaired());
   }
 
   /** In ASCII, which every terminal and log can show. Any share at all gets a mark. */

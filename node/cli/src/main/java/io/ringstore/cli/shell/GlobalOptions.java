@@ -103,7 +103,16 @@ public final class GlobalOptions {
 
   /** Prints a command's result: a sentence, or with {@code --json} an object. */
   public void report(String sentence, JsonObject object) {
-    terminal.out().println(json ? object.toString() : TerminalText.escape(sentence));
+    report(List.of(sentence), object);
+  }
+
+  /** The same, for a result of several lines. */
+  public void report(List<String> lines, JsonObject object) {
+    if (json) {
+      terminal.out().println(object);
+    } else {
+      lines.forEach(line -> terminal.out().println(TerminalText.escape(line)));
+    }
   }
 
   /**
