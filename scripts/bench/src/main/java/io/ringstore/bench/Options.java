@@ -61,8 +61,8 @@ final class Options {
   @Option(
       names = "--transfer-rows",
       paramLabel = "N",
-      description = "Rows to import and export. Default: 2000000.")
-  int transferRows = 2_000_000;
+      description = "Rows to import and export. Default: 3000000.")
+  int transferRows = 3_000_000;
 
   @Option(
       names = "--dir",
