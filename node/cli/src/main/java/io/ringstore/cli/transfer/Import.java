@@ -27,6 +27,7 @@ final class Import {
   private final Tally tally;
   private final Set<String> notes = new LinkedHashSet<>();
   private long nextLine = 1;
+  private long accepted;
   private boolean ended;
 
   /** Monitors are not fair: this makes the copying thread give way. */
@@ -96,7 +97,8 @@ final class Import {
     }
     window.add(row);
     nextLine = row.line() + 1;
-    progress.update(tally.written(), bytesRead);
+    // Reading runs ahead of the acknowledgements, which are what the bar should show.
+    progress.update(tally.written(), (long) ((double) bytesRead * tally.written() / ++accepted));
     return tally.failure() == null;
   }
 

@@ -174,6 +174,6 @@ class ImportTest {
   void aTerminalGetsABarThatIsErasedAtTheEnd() throws IOException {
     interactive = "2";
     assertThat(run(rows(3, "a"), false)).isZero();
-    assertThat(err.toString(UTF_8)).contains("#] 100%").endsWith("\r\u001b[K");
+    assertThat(err.toString(UTF_8)).contains("-]   0%  0 rows").endsWith("\r\u001b[K");
   }
 }
