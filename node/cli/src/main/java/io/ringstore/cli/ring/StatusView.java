@@ -140,7 +140,9 @@ final class StatusView {
 
   /** In ASCII, which every terminal and log can show. Any share at all gets a mark. */
   private static String bar(double share) {
-    int filled = share > 0 ? (int) Math.max(1, Math.round(Math.min(share, 1) * BAR_WIDTH)) : 0;
+    // From the share as it is printed, so that equal numbers have equal bars.
+    double printed = Math.round(Math.min(share, 1) * 1000) / 1000.0;
+    int filled = share > 0 ? (int) Math.max(1, Math.round(printed * BAR_WIDTH)) : 0;
     return "[" + "#".repeat(filled) + ".".repeat(BAR_WIDTH - filled) + "]";
   }
 
