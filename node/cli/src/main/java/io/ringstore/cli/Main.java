@@ -101,11 +101,8 @@ public final class Main {
             .setParameterExceptionHandler(errors)
             .setExecutionExceptionHandler(errors)
             .execute(args);
-    if (terminal.out().checkError() && status == ExitStatus.DONE) {
-      terminal.error("could not write to standard output");
-      return ExitStatus.FAILED;
-    }
-    return status;
+    terminal.out().flush();
+    return status == ExitStatus.DONE ? terminal.finishOutput() : status;
   }
 
   /** Lists options as they are declared, and heads each footer that holds examples. */

@@ -1,5 +1,6 @@
 package io.ringstore.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringstore.cli.fixture.Cli;
@@ -100,18 +101,22 @@ class MainTest {
     }
   }
 
-  @Test
-  void outputThatCannotBeWrittenIsAFailure() {
-    OutputStream full =
+  @ParameterizedTest
+  @CsvSource({
+    "No space left on device, 1, 'error: could not write to standard output: No space left on device'",
+    "Broken pipe, 141, ''"
+  })
+  void outputThatCannotBeWrittenIsAFailure(String cause, int status, String message) {
+    OutputStream failing =
         new OutputStream() {
           @Override
           public void write(int b) throws IOException {
-            throw new IOException("No space left on device");
+            throw new IOException(cause);
           }
         };
-    Terminal terminal =
-        new Terminal(
-            InputStream.nullInputStream(), full, new ByteArrayOutputStream(), Map.of(), "");
-    assertThat(Main.run(terminal, "token", "a")).isEqualTo(1);
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Terminal terminal = new Terminal(InputStream.nullInputStream(), failing, err, Map.of(), "");
+    assertThat(Main.run(terminal, "token", "a")).isEqualTo(status);
+    assertThat(err.toString(UTF_8).strip()).isEqualTo(message);
   }
 }

@@ -12,5 +12,8 @@ public final class ExitStatus {
 
   public static final int NO_SUCH_ROW = 3;
 
+  /** The output's reader has had enough, as {@code head} does; what SIGPIPE would give. */
+  public static final int CLOSED_PIPE = 141;
+
   private ExitStatus() {}
 }

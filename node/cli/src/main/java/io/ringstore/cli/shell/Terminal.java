@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -13,7 +14,7 @@ import java.util.Map;
 /** A command's standard streams and environment. All text is UTF-8, whatever the locale. */
 public final class Terminal {
   private final InputStream in;
-  private final OutputStream rawOut;
+  private final WatchedOutput rawOut;
   private final OutputStream rawErr;
   private final PrintWriter out;
   private final PrintWriter err;
@@ -33,9 +34,9 @@ public final class Terminal {
       Map<String, String> environment,
       String interactive) {
     this.in = in;
-    this.rawOut = out;
+    this.rawOut = new WatchedOutput(out);
     this.rawErr = err;
-    this.out = new PrintWriter(out, false, UTF_8);
+    this.out = new PrintWriter(rawOut, false, UTF_8);
     this.err = new PrintWriter(err, true, UTF_8);
     this.environment = environment;
     this.interactive = interactive;
@@ -56,6 +57,24 @@ public final class Terminal {
     Map<String, String> changed = new HashMap<>(environment);
     changed.put(variable, value);
     return new Terminal(in, rawOut(), rawErr, changed, interactive);
+  }
+
+  /** Flushes standard output and returns the exit status: done, if all of it was written. */
+  public int finishOutput() {
+    out.flush();
+    IOException failure = rawOut.failure();
+    if (failure == null) {
+      return ExitStatus.DONE;
+    } else if (isClosedPipe(failure)) {
+      return ExitStatus.CLOSED_PIPE;
+    }
+    error("could not write to standard output: " + failure.getMessage());
+    return ExitStatus.FAILED;
+  }
+
+  /** Java has no type for EPIPE, only the C library's words for it. */
+  public static boolean isClosedPipe(IOException failure) {
+    return "Broken pipe".equals(failure.getMessage());
   }
 
   public InputStream in() {

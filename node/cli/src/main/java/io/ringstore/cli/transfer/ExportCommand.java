@@ -30,8 +30,6 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     description = "Print all rows of a table, in a form that `import` reads back exactly.")
 public final class ExportCommand implements Callable<Integer> {
-  /** What a shell reports for a program that SIGPIPE ended. */
-  private static final int CLOSED_PIPE = 141;
 
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -108,9 +106,8 @@ public final class ExportCommand implements Callable<Integer> {
       throw new CommandException(
           "the export is incomplete after " + Tally.rows(rows) + ": " + e.getMessage());
     } catch (IOException e) {
-      // Java has no type for EPIPE, only the C library's words for it.
-      if ("Broken pipe".equals(e.getMessage())) {
-        return CLOSED_PIPE;
+      if (Terminal.isClosedPipe(e)) {
+        return ExitStatus.CLOSED_PIPE;
       }
       throw new CommandException("the export is incomplete: could not write: " + e.getMessage());
     } finally {
