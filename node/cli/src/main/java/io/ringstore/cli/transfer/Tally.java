@@ -1,6 +1,7 @@
 package io.ringstore.cli.transfer;
 
 import com.google.common.collect.DiscreteDomain;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * listed, and are few: no more than were in flight. Not thread-safe.
  */
 final class Tally {
+  /** Keeps the summary for people to a line; the one for programs lists every row. */
+  private static final int LISTED_RUNS = 8;
+
   private final String table;
   private final boolean dryRun;
   private final List<Long> unknown = new ArrayList<>();
@@ -116,7 +120,13 @@ final class Tally {
     lines.forEach(line -> runs.add(Range.singleton(line).canonical(DiscreteDomain.longs())));
     return rows(lines.size())
         + (lines.size() == 1 ? ", on line " : ", on lines ")
-        + runs.asRanges().stream().map(Tally::run).collect(Collectors.joining(", "));
+        + runs.asRanges().stream()
+            .limit(LISTED_RUNS)
+            .map(Tally::run)
+            .collect(Collectors.joining(", "))
+        + (runs.asRanges().size() > LISTED_RUNS
+            ? " and others up to line " + Iterables.getLast(lines)
+            : "");
   }
 
   private static String run(Range<Long> lines) {

@@ -113,6 +113,16 @@ class ImportTest {
   }
 
   @Test
+  void manyScatteredFailuresAreSummedUpInALine() throws IOException {
+    for (long line = 2; line <= 100; line += 2) {
+      failuresByKey.put(line, Failures.unknown(Reason.TIMEOUT, "no answer"));
+    }
+    assertThat(run(rows(100, "a"), false)).isEqualTo(1);
+    assertThat(out.toString(UTF_8))
+        .contains("50 rows, on lines 2, 4,", "16 and others up to line 100.");
+  }
+
+  @Test
   void aFailureOfTheLastWriteIsNotMissed() throws IOException {
     failuresByKey.put(4L, Failures.unknown(Reason.TIMEOUT, "no answer"));
     assertThat(run(rows(3, "a"), false)).isEqualTo(1);
