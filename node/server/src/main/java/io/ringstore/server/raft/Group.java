@@ -5,14 +5,17 @@ import io.ringstore.peer.v1.RaftRecipient;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
-/** The voters as one member sees them, and its channels to them, all by member number. */
-record Group(UUID clusterId, int self, List<Integer> voters, IntFunction<Channel> channels) {
+/** What never changes about a group, and one member's channels to the others, by member number. */
+record Group(
+    UUID clusterId, int self, List<Integer> founders, IntFunction<@Nullable Channel> channels) {
   RaftRecipient recipient(int member) {
     return RaftRecipient.newBuilder().setClusterId(clusterId.toString()).setMember(member).build();
   }
 
-  Channel channel(int member) {
+  /** Null for a member that is gone, or not known here yet. */
+  @Nullable Channel channel(int member) {
     return channels.apply(member);
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The way in to this member's voter, for peers and for its own submissions. Ratis waits for locks
- * and for the disk, so calls move to a worker and no method here blocks, apart from close.
+ * and for the disk, so calls move to a worker and no method here blocks.
  */
 final class RaftEndpoint extends RaftServiceGrpc.RaftServiceImplBase {
   private interface BlockingCall<T> {
@@ -45,21 +45,28 @@ final class RaftEndpoint extends RaftServiceGrpc.RaftServiceImplBase {
           new LinkedBlockingQueue<>(MAX_QUEUED_CALLS),
           new ThreadFactoryBuilder().setNameFormat("raft-call-%d").setDaemon(true).build());
 
+  private volatile @Nullable RaftRecipient identity;
+  private volatile Runnable onMissed = () -> {};
   private volatile @Nullable Voter voter;
 
-  /** Takes over a started voter. */
-  void serve(Voter started) {
+  /**
+   * Says who this member is.
+   *
+   * @param onMissed run when another voter counts on this one, and it is not running
+   */
+  void open(RaftRecipient identity, Runnable onMissed) {
+    this.onMissed = onMissed;
+    this.identity = identity;
+  }
+
+  /** Passes calls to a started voter from now on, or to none. */
+  void serve(@Nullable Voter started) {
     voter = started;
   }
 
   void close() {
-    Voter running = voter;
-    voter = null;
     // No interrupt: it would close a file channel under Ratis.
     workers.shutdown();
-    if (running != null) {
-      running.close();
-    }
   }
 
   @Override
@@ -68,6 +75,8 @@ final class RaftEndpoint extends RaftServiceGrpc.RaftServiceImplBase {
     if (target != null) {
       respond(
           observer, onWorker(() -> CompletableFuture.completedFuture(target.exchange(request))));
+    } else if (request.getRecipient().equals(identity)) {
+      onMissed.run();
     }
   }
 
@@ -75,7 +84,7 @@ final class RaftEndpoint extends RaftServiceGrpc.RaftServiceImplBase {
   public void probe(RaftProbeRequest request, StreamObserver<RaftProbeResponse> observer) {
     Voter target = admit(request.getRecipient(), observer);
     if (target != null) {
-      observer.onNext(RaftProbeResponse.newBuilder().setLeading(target.leading()).build());
+      observer.onNext(target.describe());
       observer.onCompleted();
     }
   }
@@ -91,14 +100,15 @@ final class RaftEndpoint extends RaftServiceGrpc.RaftServiceImplBase {
   /** The voter that a call is meant for, or null once the call has been refused. */
   private @Nullable Voter admit(RaftRecipient recipient, StreamObserver<?> observer) {
     Voter running = voter;
-    if (running != null && running.identity().equals(recipient)) {
+    RaftRecipient self = identity;
+    if (running != null && recipient.equals(self)) {
       return running;
     }
     Status refusal =
-        running == null
+        self == null || recipient.equals(self)
             ? Status.UNAVAILABLE.withDescription("this node is not a running voter")
             : Status.FAILED_PRECONDITION.withDescription(
-                "this is " + describe(running.identity()) + ", not " + describe(recipient));
+                "this is " + describe(self) + ", not " + describe(recipient));
     observer.onError(refusal.asRuntimeException());
     return null;
   }

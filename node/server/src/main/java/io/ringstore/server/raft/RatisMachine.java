@@ -3,6 +3,7 @@ package io.ringstore.server.raft;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
@@ -23,9 +24,15 @@ import org.apache.ratis.util.LifeCycle.State;
 final class RatisMachine extends BaseStateMachine {
   private final Machine machine;
   private final SnapshotFiles snapshots = new SnapshotFiles();
+  private volatile List<Integer> wantedVoters = List.of();
 
   RatisMachine(Machine machine) {
     this.machine = machine;
+  }
+
+  /** As of the last applied entry. For any thread. */
+  List<Integer> wantedVoters() {
+    return wantedVoters;
   }
 
   @Override
@@ -46,6 +53,7 @@ final class RatisMachine extends BaseStateMachine {
     LogEntryProto entry = transaction.getLogEntry();
     ByteString result =
         machine.apply(ShadedBytes.fromRatis(entry.getStateMachineLogEntry().getLogData()));
+    wantedVoters = List.copyOf(machine.wantedVoters());
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
     return CompletableFuture.completedFuture(Message.valueOf(ShadedBytes.toRatis(result)));
   }
@@ -82,6 +90,7 @@ final class RatisMachine extends BaseStateMachine {
       machine.restore(SnapshotFiles.read(latest));
       setLastAppliedTermIndex(latest.getTermIndex());
     }
+    wantedVoters = List.copyOf(machine.wantedVoters());
     getLifeCycle().transition(State.RUNNING);
   }
 }

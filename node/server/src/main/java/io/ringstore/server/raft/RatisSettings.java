@@ -27,6 +27,9 @@ final class RatisSettings {
 
   private static final TimeDuration EARLY_ELECTION_WAIT = millis(30);
 
+  /** How long a voter that is being added may be silent before the leader gives up for now. */
+  private static final TimeDuration NEWCOMER_SILENCE = millis(5_000);
+
   /** A command takes two entries: its own, and one that records the commit. */
   private static final int ENTRIES_PER_SNAPSHOT = 256;
 
@@ -48,6 +51,7 @@ final class RatisSettings {
     tuneElections(properties, standsEarly);
     tuneLog(properties);
     tuneSnapshots(properties);
+    RaftServerConfigKeys.setStagingTimeout(properties, NEWCOMER_SILENCE);
     // Commands enter one at a time, and the thread ends when there are none.
     ThreadPool.setClientSize(properties, 1);
     return properties;

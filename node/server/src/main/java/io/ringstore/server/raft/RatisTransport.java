@@ -1,6 +1,7 @@
 package io.ringstore.server.raft;
 
 import com.google.common.base.Stopwatch;
+import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
 import io.ringstore.peer.v1.RaftExchangeRequest;
 import io.ringstore.peer.v1.RaftExchangeRequest.Call;
@@ -13,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
@@ -53,7 +53,7 @@ final class RatisTransport implements RaftServerRpc {
   private record Factory(Group group) implements ServerFactory {
     @Override
     public RaftServerRpc newRaftServerRpc(RaftServer server) {
-      return new RatisTransport(group, server.getProperties());
+      return new RatisTransport(group, server);
     }
 
     @Override
@@ -67,14 +67,15 @@ final class RatisTransport implements RaftServerRpc {
   private static final long PAUSE_AFTER_FAILURE_MILLIS = 200;
   private static final Duration START_UP = Duration.ofSeconds(5);
   private static final long START_UP_PAUSE_MILLIS = 25;
+  private static final long SYNC_PAUSE_MILLIS = 1;
 
   private final Group group;
-  private final RaftProperties properties;
+  private final RaftServer server;
   private final Stopwatch age = Stopwatch.createStarted();
 
-  private RatisTransport(Group group, RaftProperties properties) {
+  private RatisTransport(Group group, RaftServer server) {
     this.group = group;
-    this.properties = properties;
+    this.server = server;
   }
 
   static Parameters parameters(Group group) {
@@ -87,13 +88,18 @@ final class RatisTransport implements RaftServerRpc {
     return RaftPeerId.valueOf(Integer.toString(member));
   }
 
+  static int member(RaftPeerId peer) {
+    return Integer.parseInt(peer.toString());
+  }
+
   /** The receiving end: hands a call to the local server, and waits for its reply. */
   static RaftExchangeResponse deliver(RaftExchangeRequest request, RaftServer server)
       throws IOException {
     ByteBuffer bytes = request.getRequest().asReadOnlyByteBuffer();
     MessageLite reply =
         switch (request.getCall()) {
-          case CALL_REQUEST_VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(bytes));
+          case CALL_REQUEST_VOTE ->
+              Elections.vote(RequestVoteRequestProto.parseFrom(bytes), server);
           case CALL_APPEND_ENTRIES ->
               server.appendEntries(AppendEntriesRequestProto.parseFrom(bytes));
           case CALL_INSTALL_SNAPSHOT ->
@@ -110,7 +116,7 @@ final class RatisTransport implements RaftServerRpc {
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
-    RatisSettings.endEarlyElection(properties);
+    RatisSettings.endEarlyElection(server.getProperties());
     while (true) {
       try {
         return RequestVoteReplyProto.parseFrom(
@@ -128,6 +134,11 @@ final class RatisTransport implements RaftServerRpc {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
+    while (Elections.outrunsOwnDisk(request, server)) {
+      if (!pause(SYNC_PAUSE_MILLIS)) {
+        throw new InterruptedIOException("stopped while syncing a configuration");
+      }
+    }
     return AppendEntriesReplyProto.parseFrom(
         send(Call.CALL_APPEND_ENTRIES, request.getServerRequest(), request));
   }
@@ -185,7 +196,11 @@ final class RatisTransport implements RaftServerRpc {
 
   private ByteBuffer send(Call call, RaftRpcRequestProto header, MessageLite message)
       throws IOException {
-    int member = Integer.parseInt(header.getReplyId().toStringUtf8());
+    int member = member(RaftPeerId.valueOf(header.getReplyId()));
+    Channel channel = group.channel(member);
+    if (channel == null) {
+      throw new IOException("member " + member + " has no address");
+    }
     RaftExchangeRequest request =
         RaftExchangeRequest.newBuilder()
             .setRecipient(group.recipient(member))
@@ -193,7 +208,7 @@ final class RatisTransport implements RaftServerRpc {
             .setRequest(ShadedBytes.fromRatis(message.toByteString()))
             .build();
     try {
-      return RaftServiceGrpc.newBlockingStub(group.channel(member))
+      return RaftServiceGrpc.newBlockingStub(channel)
           .withDeadlineAfter(DEADLINE)
           .exchange(request)
           .getReply()

@@ -2,6 +2,7 @@ package io.ringstore.server.raft;
 
 import com.google.protobuf.ByteString;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -13,6 +14,10 @@ import java.util.concurrent.CompletableFuture;
  * answer; asking first is what lets a cluster without a leader report "not applied".
  */
 final class Submission {
+  /** Rounds after which the search for a leader takes in members that are not known to vote. */
+  private static final int NARROW_ROUNDS = 4;
+
+  private final Roster roster;
   private final ByteString command;
   private final CompletableFuture<ByteString> result = new CompletableFuture<>();
 
@@ -25,9 +30,10 @@ final class Submission {
   /** Proposals that were sent, less those that were refused before they reached a log. */
   private int doubtfulProposals;
 
-  private int voterCount;
+  private int rounds;
 
-  Submission(ByteString command) {
+  Submission(Roster roster, ByteString command) {
+    this.roster = roster;
     this.command = command;
   }
 
@@ -40,8 +46,7 @@ final class Submission {
    * with the command is only noticed when another has taken its place.
    */
   void seekLeader(VoterCalls calls) {
-    voterCount = calls.voters().size();
-    for (int voter : calls.voters()) {
+    for (int voter : rounds++ < NARROW_ROUNDS ? roster.likelyLeaders() : roster.possibleLeaders()) {
       if (busy.add(voter)) {
         calls.probe(
             voter,
@@ -59,17 +64,19 @@ final class Submission {
   }
 
   void expire() {
-    if (voterCount == 0) {
+    if (rounds == 0) {
       fail("this node's metadata log has not started");
       return;
     }
+    List<Integer> voters = roster.voters();
+    long answers = voters.stream().filter(answering::contains).count();
     String problem =
         doubtfulProposals > 0
             ? "the metadata leader did not confirm the change in time"
             : "the metadata group has no leader";
     fail(
         "%s: %s of %s voters answer, and %s are needed"
-            .formatted(problem, answering.size(), voterCount, voterCount / 2 + 1));
+            .formatted(problem, answers, voters.size(), voters.size() / 2 + 1));
   }
 
   void fail(String cause) {

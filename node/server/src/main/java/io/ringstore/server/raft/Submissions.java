@@ -19,6 +19,7 @@ final class Submissions {
   private static final long RETRY_MILLIS = 25;
   private static final String STOPPING = "the node is stopping";
 
+  private final Roster roster;
   private final RaftEndpoint local;
   private final Set<Submission> waiting = ConcurrentHashMap.newKeySet();
 
@@ -31,7 +32,8 @@ final class Submissions {
 
   private volatile @Nullable VoterCalls calls;
 
-  Submissions(RaftEndpoint local) {
+  Submissions(Roster roster, RaftEndpoint local) {
+    this.roster = roster;
     this.local = local;
     thread.setRemoveOnCancelPolicy(true);
     thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -39,7 +41,7 @@ final class Submissions {
 
   /** Lets submissions proceed, also those that were made earlier. */
   void open(Group group) {
-    calls = new VoterCalls(group, local, thread);
+    calls = new VoterCalls(group, roster, local, thread);
   }
 
   synchronized CompletableFuture<ByteString> submit(ByteString command, Duration timeout) {
@@ -47,7 +49,7 @@ final class Submissions {
       String cause = thread.isShutdown() ? STOPPING : "too many metadata changes are waiting";
       return CompletableFuture.failedFuture(new RaftUnavailableException(cause, false));
     }
-    Submission submission = new Submission(command);
+    Submission submission = new Submission(roster, command);
     waiting.add(submission);
     Future<?> retries =
         thread.scheduleWithFixedDelay(

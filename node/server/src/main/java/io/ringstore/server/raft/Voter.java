@@ -4,13 +4,16 @@ import com.google.common.base.Throwables;
 import com.google.protobuf.ByteString;
 import io.ringstore.peer.v1.RaftExchangeRequest;
 import io.ringstore.peer.v1.RaftExchangeResponse;
+import io.ringstore.peer.v1.RaftNeeds;
+import io.ringstore.peer.v1.RaftProbeResponse;
 import io.ringstore.peer.v1.RaftProposeResponse;
-import io.ringstore.peer.v1.RaftRecipient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,61 +24,145 @@ import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage.StartupOption;
+import org.apache.ratis.statemachine.SnapshotInfo;
 
 /**
- * This member's Ratis server. Thread-safe; only {@link #identity} and {@link #leading} never block.
+ * This member's Ratis server. Thread-safe; what only reads its state never waits for the disk or
+ * the network, apart from {@link #lastEntryTerm} and {@link #settledVoters}.
  */
 final class Voter {
-  private final RaftRecipient identity;
+  private static final long HAND_OVER_MILLIS = 1_000;
+
   private final RaftServer server;
   private final RaftGroupId groupId;
+  private final RatisMachine machine;
+  private final RaftServer.Division division;
   private final DivisionInfo state;
   private final ClientId clientId = ClientId.randomId();
   private final AtomicLong callIds = new AtomicLong();
+  private volatile RaftNeeds needs = RaftNeeds.getDefaultInstance();
 
-  private Voter(RaftRecipient identity, RaftServer server, RaftGroupId groupId) throws IOException {
-    this.identity = identity;
+  private Voter(RaftServer server, RaftGroupId groupId, RatisMachine machine) throws IOException {
     this.server = server;
     this.groupId = groupId;
-    this.state = server.getDivision(groupId).getInfo();
+    this.machine = machine;
+    division = server.getDivision(groupId);
+    state = division.getInfo();
   }
 
+  /** Where Ratis keeps a group's files. */
+  static Path storage(Path dir, Group group) {
+    return dir.resolve(group.clusterId().toString());
+  }
+
+  /** A stored configuration comes first. Without one, only a founder knows of any voter. */
   static Voter start(Path dir, Group group, Machine machine) throws IOException {
     RatisSettings.quietenLogging();
     Files.createDirectories(dir);
     RaftGroupId groupId = RaftGroupId.valueOf(group.clusterId());
     List<RaftPeer> peers =
-        group.voters().stream()
-            .map(voter -> RaftPeer.newBuilder().setId(RatisTransport.peerId(voter)).build())
-            .toList();
+        group.founders().contains(group.self()) ? peers(group.founders()) : List.of();
+    RatisMachine ratisMachine = new RatisMachine(machine);
     RaftServer server =
         RaftServer.newBuilder()
             .setServerId(RatisTransport.peerId(group.self()))
             .setGroup(RaftGroup.valueOf(groupId, peers))
-            .setProperties(RatisSettings.create(dir, group.self() == group.voters().get(0)))
+            .setProperties(RatisSettings.create(dir, group.self() == group.founders().get(0)))
             .setParameters(RatisTransport.parameters(group))
-            .setStateMachine(new RatisMachine(machine))
+            .setStateMachine(ratisMachine)
             // RECOVER formats a missing or half-formatted directory, which FORMAT would refuse.
             .setOption(StartupOption.RECOVER)
             .build();
     try {
       server.start();
-      return new Voter(group.recipient(group.self()), server, groupId);
+      return new Voter(server, groupId, ratisMachine);
     } catch (IOException | CompletionException e) {
       server.close();
       throw new IOException(Throwables.getRootCause(e).getMessage(), e);
     }
   }
 
-  RaftRecipient identity() {
-    return identity;
+  boolean alive() {
+    return state.isAlive();
   }
 
   boolean leading() {
     return state.isAlive() && state.isLeaderReady();
+  }
+
+  long term() {
+    return state.getCurrentTerm();
+  }
+
+  /** The term of the last entry in the log or the snapshot, or 0 if there is none. */
+  long lastEntryTerm() {
+    TermIndex last = division.getRaftLog().getLastEntryTermIndex();
+    SnapshotInfo snapshot = machine.getLatestSnapshot();
+    return Math.max(last == null ? 0 : last.getTerm(), snapshot == null ? 0 : snapshot.getTerm());
+  }
+
+  List<Integer> wantedByMachine() {
+    return machine.wantedVoters();
+  }
+
+  /** The committed configuration, or nobody while a change of it is in the log. */
+  Set<Integer> settledVoters() {
+    RaftConfiguration latest = division.getRaftConf();
+    boolean settled =
+        latest.getPreviousPeers().isEmpty()
+            && latest.getLogEntryIndex() <= division.getRaftLog().getLastCommittedIndex();
+    return settled ? Set.copyOf(members(latest)) : Set.of();
+  }
+
+  /** Tells those who probe whom this voter needs, for as long as it leads in that term. */
+  void announce(long term, Set<Integer> needed) {
+    needs = RaftNeeds.newBuilder().setTerm(term).addAllMembers(needed).build();
+  }
+
+  RaftProbeResponse describe() {
+    RaftConfiguration latest = division.getRaftConf();
+    RaftProbeResponse.Builder answer =
+        RaftProbeResponse.newBuilder()
+            .setLeading(leading())
+            .addAllVoters(members(latest))
+            .setConfigurationIndex(latest.getLogEntryIndex());
+    RaftNeeds announced = needs;
+    if (answer.getLeading() && announced.getTerm() == term()) {
+      answer.setNeeds(announced);
+    }
+    return answer.build();
+  }
+
+  /** Changes the voters if they are still {@code from}. A newcomer counts once it has caught up. */
+  CompletableFuture<RaftClientReply> reconfigure(Set<Integer> from, Set<Integer> to)
+      throws IOException {
+    SetConfigurationRequest.Arguments change =
+        SetConfigurationRequest.Arguments.newBuilder()
+            .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+            .setServersInCurrentConf(peers(from))
+            .setServersInNewConf(peers(to))
+            .build();
+    return server.setConfigurationAsync(
+        new SetConfigurationRequest(
+            clientId, server.getId(), groupId, callIds.incrementAndGet(), change));
+  }
+
+  CompletableFuture<RaftClientReply> handOver(int successor) throws IOException {
+    return server.transferLeadershipAsync(
+        new TransferLeadershipRequest(
+            clientId,
+            server.getId(),
+            groupId,
+            callIds.incrementAndGet(),
+            RatisTransport.peerId(successor),
+            HAND_OVER_MILLIS));
   }
 
   RaftExchangeResponse exchange(RaftExchangeRequest request) throws IOException {
@@ -108,6 +195,18 @@ final class Voter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static List<RaftPeer> peers(Collection<Integer> members) {
+    return members.stream()
+        .map(member -> RaftPeer.newBuilder().setId(RatisTransport.peerId(member)).build())
+        .toList();
+  }
+
+  private static List<Integer> members(RaftConfiguration configuration) {
+    return configuration.getCurrentPeers().stream()
+        .map(peer -> RatisTransport.member(peer.getId()))
+        .toList();
   }
 
   private static RaftProposeResponse toResponse(RaftClientReply reply) {

@@ -2,6 +2,7 @@ package io.ringstore.server.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Joiner;
 import com.google.protobuf.ByteString;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
@@ -11,7 +12,9 @@ import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.peer.v1.RaftProbeRequest;
+import io.ringstore.peer.v1.RaftProbeResponse;
 import io.ringstore.peer.v1.RaftServiceGrpc;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,11 +23,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Members on loopback sockets. All share one event loop, so a handler that blocked would stall the
@@ -32,6 +37,7 @@ import java.util.function.BooleanSupplier;
  */
 final class LogCluster implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(60);
+  static final List<Integer> MEMBERS = List.of(1, 2, 3, 4, 5, 6, 7);
 
   private record Member(RaftLog log, Server server, Journal journal) {}
 
@@ -40,10 +46,12 @@ final class LogCluster implements AutoCloseable {
   private final EventLoopGroup loop = Sockets.eventLoops("raft-test", 1);
   private final Map<Integer, Member> running = new ConcurrentHashMap<>();
   private final Map<Integer, ManagedChannel> channels = new ConcurrentHashMap<>();
+  private List<Integer> wanted;
 
   LogCluster(Path dir, Integer... voters) throws IOException {
     this.dir = dir;
     group = new Group(UUID.randomUUID(), 0, List.of(voters), this::channel);
+    wanted = group.founders();
     for (int voter : voters) {
       listen(voter);
     }
@@ -74,7 +82,8 @@ final class LogCluster implements AutoCloseable {
       if (!running.containsKey(member)) {
         listen(member);
       }
-      log(member).start(group.clusterId(), member, group.voters(), journal(member));
+      log(member).follow(wanted, MEMBERS);
+      log(member).start(group.clusterId(), member, group.founders(), journal(member));
     }
   }
 
@@ -84,7 +93,7 @@ final class LogCluster implements AutoCloseable {
     for (int member : members) {
       Member stopped = running.remove(member);
       // Its port is about to be free for anyone, so nobody may dial it again.
-      channels.get(member).shutdownNow();
+      channels.remove(member).shutdownNow();
       stopped.server().shutdownNow();
       closing.add(
           CompletableFuture.runAsync(stopped.log()::close, task -> new Thread(task).start()));
@@ -94,6 +103,21 @@ final class LogCluster implements AutoCloseable {
 
   Path dir(int member) {
     return dir.resolve("member" + member);
+  }
+
+  /** The log segments or snapshots of a member whose names start with a prefix, sorted. */
+  List<Path> files(int member, String prefix) {
+    List<Path> found = new ArrayList<>();
+    for (File storage : dir(member).toFile().listFiles()) {
+      for (String part : List.of("current", "sm")) {
+        for (File file : new File(storage, part).listFiles()) {
+          if (file.getName().startsWith(prefix)) {
+            found.add(file.toPath());
+          }
+        }
+      }
+    }
+    return found.stream().sorted().toList();
   }
 
   Group group() {
@@ -119,27 +143,60 @@ final class LogCluster implements AutoCloseable {
 
   int awaitLeader() throws InterruptedException {
     while (true) {
-      await(() -> group.voters().stream().anyMatch(this::leads));
-      for (int voter : group.voters()) {
-        if (leads(voter)) {
-          return voter;
+      await(() -> running.keySet().stream().anyMatch(this::leads));
+      for (int member : running.keySet()) {
+        if (leads(member)) {
+          return member;
         }
       }
     }
   }
 
-  /** The voters other than {@code voter}. */
+  /** Gives running members a view, and those that start later too. */
+  void follow(List<Integer> voters) {
+    wanted = voters;
+    running.values().forEach(member -> member.log().follow(voters, MEMBERS));
+  }
+
+  /** Commits a list of wanted voters, and lets every member know. */
+  void want(int through, Integer... voters) {
+    commit(through, "voters " + Joiner.on(' ').join(voters) + " #" + UUID.randomUUID());
+    follow(List.of(voters));
+  }
+
+  /** Waits until these are the committed configuration, and every other member has stopped. */
+  void awaitVoters(Integer... voters) throws InterruptedException {
+    Set<Integer> expected = Set.of(voters);
+    await(() -> expected.stream().map(this::probe).anyMatch(view -> isSettled(view, expected)));
+    for (int member : running.keySet()) {
+      await(() -> log(member).isVoting() == expected.contains(member));
+    }
+  }
+
+  private static boolean isSettled(RaftProbeResponse view, Set<Integer> voters) {
+    return Set.copyOf(view.getVotersList()).equals(voters)
+        && Set.copyOf(view.getNeeds().getMembersList()).equals(voters);
+  }
+
+  /** The founders other than {@code voter}. */
   int[] others(int voter) {
-    return group.voters().stream().mapToInt(i -> i).filter(other -> other != voter).toArray();
+    return group.founders().stream().mapToInt(i -> i).filter(other -> other != voter).toArray();
   }
 
   boolean leads(int member) {
+    return probe(member).getLeading();
+  }
+
+  /** A member's answer, or an empty one if it runs no voter. */
+  RaftProbeResponse probe(int member) {
     RaftProbeRequest probe =
         RaftProbeRequest.newBuilder().setRecipient(group.recipient(member)).build();
     try {
-      return RaftServiceGrpc.newBlockingStub(channel(member)).probe(probe).getLeading();
+      return running.containsKey(member)
+          ? RaftServiceGrpc.newBlockingStub(channel(member)).probe(probe)
+          : RaftProbeResponse.getDefaultInstance();
     } catch (StatusRuntimeException e) {
-      return false;
+      return RaftProbeResponse.getDefaultInstance();
     }
   }
 
@@ -164,7 +221,7 @@ final class LogCluster implements AutoCloseable {
     loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
   }
 
-  private Channel channel(int member) {
+  private @Nullable Channel channel(int member) {
     return channels.get(member);
   }
 }

@@ -9,7 +9,6 @@ import com.google.protobuf.ByteString;
 import io.ringstore.peer.v1.RaftProposeRequest;
 import io.ringstore.peer.v1.RaftRecipient;
 import io.ringstore.peer.v1.RaftServiceGrpc;
-import java.io.File;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,8 +72,8 @@ class RaftLogTest {
         lines.add(i + "x".repeat(5_000));
         cluster.commit(1, lines.get(i));
       }
-      LogCluster.await(() -> files(cluster.dir(1), "log_0-").isEmpty());
-      LogCluster.await(() -> files(cluster.dir(2), "log_0-").isEmpty());
+      LogCluster.await(() -> cluster.files(1, "log_0-").isEmpty());
+      LogCluster.await(() -> cluster.files(2, "log_0-").isEmpty());
 
       cluster.start(3);
       cluster.awaitJournals(lines, 3);
@@ -174,7 +173,7 @@ class RaftLogTest {
       cluster.start(1);
       cluster.commit(1, "first");
       cluster.stop(1);
-      Path snapshot = files(cluster.dir(1), "snapshot.").get(0);
+      Path snapshot = cluster.files(1, "snapshot.").get(0);
       Files.writeString(snapshot, "worst");
 
       assertThatThrownBy(() -> cluster.start(1))
@@ -196,20 +195,5 @@ class RaftLogTest {
     Throwable thrown = catchThrowable(submission::join);
     assertThat(thrown).hasCauseInstanceOf(RaftUnavailableException.class);
     return (RaftUnavailableException) thrown.getCause();
-  }
-
-  /** The log segments or snapshots of a member whose names start with a prefix, sorted. */
-  private static List<Path> files(Path member, String prefix) {
-    List<Path> found = new ArrayList<>();
-    for (File storage : member.toFile().listFiles()) {
-      for (String part : List.of("current", "sm")) {
-        for (File file : new File(storage, part).listFiles()) {
-          if (file.getName().startsWith(prefix)) {
-            found.add(file.toPath());
-          }
-        }
-      }
-    }
-    return found.stream().sorted().toList();
   }
 }
