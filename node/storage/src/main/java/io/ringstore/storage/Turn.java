@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One group commit: reads the current rows, merges the changes into them, and syncs once. */
@@ -32,17 +33,17 @@ final class Turn implements AutoCloseable {
 
   private final Engine engine;
   private final Ledgers ledgers;
-  private final Metadata metadata;
+  private final Supplier<Metadata> latestMetadata;
   private final Map<Key, Edit> edits = new LinkedHashMap<>();
   private final List<RangeDelete> newDeletes = new ArrayList<>();
   private final List<RangeDelete> purgedDeletes = new ArrayList<>();
   private Engine.@Nullable View view;
   private long bytes;
 
-  Turn(Engine engine, Ledgers ledgers, Metadata metadata) {
+  Turn(Engine engine, Ledgers ledgers, Supplier<Metadata> latestMetadata) {
     this.engine = engine;
     this.ledgers = ledgers;
-    this.metadata = metadata;
+    this.latestMetadata = latestMetadata;
   }
 
   boolean isFull() {
@@ -53,6 +54,8 @@ final class Turn implements AutoCloseable {
    * Takes all of a change into this turn, or none of it. DONE holds once the turn has committed.
    */
   Verdict stage(Change change) {
+    // Read for each change: one that joined this turn late may have a column that is newer than it.
+    Metadata metadata = latestMetadata.get();
     int id = change.rows.anyKey().table();
     TableSchema table = metadata.findTable(id);
     // Decided here rather than on arrival, so that no write lands after the epoch that fences it.

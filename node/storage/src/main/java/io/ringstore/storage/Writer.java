@@ -50,7 +50,7 @@ final class Writer {
   private void takeTurn() {
     List<Change> taken = new ArrayList<>();
     core.gate.readLock().lock();
-    try (Turn turn = new Turn(core.engine, core.ledgers, core.metadata.get())) {
+    try (Turn turn = new Turn(core.engine, core.ledgers, core.metadata)) {
       for (Change change; !turn.isFull() && (change = queue.poll()) != null; ) {
         taken.add(change);
         change.verdict = core.hasFailed() ? Verdict.NOT_SERVING : turn.stage(change);
