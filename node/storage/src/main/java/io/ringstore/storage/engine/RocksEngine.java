@@ -48,6 +48,7 @@ public final class RocksEngine implements Engine {
    * would silently drop the acknowledged writes behind it.
    */
   public static RocksEngine open(Path directory, long cacheBytes) {
+    LogHeaders.check(directory, false);
     return open(
         directory,
         new RocksSettings(cacheBytes, WALRecoveryMode.TolerateCorruptedTailRecords),
@@ -58,6 +59,7 @@ public final class RocksEngine implements Engine {
    * Opens a damaged database without changing it, with its log up to any damage if {@code cutLog}.
    */
   public static RocksEngine openDamaged(Path directory, long cacheBytes, boolean cutLog) {
+    LogHeaders.check(directory, cutLog);
     WALRecoveryMode mode =
         cutLog ? WALRecoveryMode.PointInTimeRecovery : WALRecoveryMode.TolerateCorruptedTailRecords;
     return open(directory, new RocksSettings(cacheBytes, mode), true);
