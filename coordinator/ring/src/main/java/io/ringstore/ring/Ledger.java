@@ -13,7 +13,7 @@ import java.util.Map;
  * need to be worked out.
  */
 final class Ledger {
-  private static final int NOBODY = -1;
+  static final int NOBODY = -1;
 
   private final Draft draft;
   private final ReplicaRule rule;
@@ -102,8 +102,12 @@ final class Ledger {
     }
   }
 
-  /** The replica of the next range whose place this range's owner takes. */
-  private int displacedBy(int range) {
+  double load(int node) {
+    return load[node];
+  }
+
+  /** The replica of the next range whose place this range's owner takes, if any. */
+  int displacedBy(int range) {
     return firstMissing(replicas[draft.next(range)], replicas[range]);
   }
 

@@ -3,14 +3,16 @@ package io.ringstore.ring;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
 /**
  * Chooses tokens so that the nodes of a data centre hold replicas in proportion to their vnodes, as
- * far as racks allow. Existing tokens never move.
+ * far as racks allow. Existing tokens move only in {@link #rebalance}.
  *
  * <p>It first decides between which neighbours each new token goes, and then slides the new tokens
  * between those neighbours. Both steps lower one cost (see {@link Ledger}), which counts the given
@@ -37,9 +39,7 @@ public final class TokenAllocator {
    * @param rf the replication factor, within each data centre, to balance best
    */
   public static List<RingNode> allocate(List<RingNode> existing, List<Newcomer> newcomers, int rf) {
-    if (rf < 1) {
-      throw new IllegalArgumentException("the replication factor must be at least 1, not " + rf);
-    }
+    checkFactor(rf);
     TokenAllocator allocator = new TokenAllocator(TokenRing.sortedTokens(existing));
     RingNode[] allocated = new RingNode[newcomers.size()];
     for (int first = 0; first < allocated.length; first++) {
@@ -61,6 +61,45 @@ public final class TokenAllocator {
       }
     }
     return List.of(allocated);
+  }
+
+  /**
+   * Shifts a few tokens so that no node holds more than 1.005 times its due share of replicas, or
+   * as little more as racks and the order of the tokens allow. Little more data moves than the
+   * excess. A data centre that is within that bound is left as it is.
+   *
+   * @param rf the replication factor within each data centre
+   * @return the same nodes in the same order, each with as many tokens as before
+   */
+  public static List<RingNode> rebalance(List<RingNode> nodes, int rf) {
+    checkFactor(rf);
+    TokenAllocator allocator = new TokenAllocator(TokenRing.sortedTokens(nodes));
+    Map<Long, Long> moves = new HashMap<>();
+    for (String dc : nodes.stream().map(RingNode::dc).distinct().toList()) {
+      List<RingNode> holders = holdersIn(dc, nodes);
+      if (holders.size() > rf) {
+        TokenRing ring = TokenRing.of(holders);
+        long[] levelled = new Leveller(ring, rf).levelledTokens();
+        for (int range = 0; range < levelled.length; range++) {
+          if (levelled[range] != ring.token(range)) {
+            moves.put(ring.token(range), allocator.claim(levelled[range]));
+          }
+        }
+      }
+    }
+    List<RingNode> rebalanced = new ArrayList<>();
+    for (RingNode node : nodes) {
+      long[] tokens =
+          Arrays.stream(node.tokens()).map(old -> moves.getOrDefault(old, old)).toArray();
+      rebalanced.add(new RingNode(node.name(), node.dc(), node.rack(), tokens));
+    }
+    return List.copyOf(rebalanced);
+  }
+
+  private static void checkFactor(int rf) {
+    if (rf < 1) {
+      throw new IllegalArgumentException("the replication factor must be at least 1, not " + rf);
+    }
   }
 
   private List<RingNode> allocateInOneDc(List<RingNode> holders, List<Newcomer> newcomers, int rf) {
@@ -87,21 +126,19 @@ public final class TokenAllocator {
     long[][] tokens = draft.tokensByNode();
     List<RingNode> allocated = new ArrayList<>();
     for (Newcomer newcomer : newcomers) {
-      allocated.add(newcomer.withTokens(claim(tokens[holders.size() + allocated.size()])));
+      long[] wanted = tokens[holders.size() + allocated.size()];
+      allocated.add(newcomer.withTokens(Arrays.stream(wanted).map(this::claim).toArray()));
     }
     return allocated;
   }
 
-  /** Moves each token up to the first free value, which is nearly always itself. */
-  private long[] claim(long[] tokens) {
-    for (int i = 0; i < tokens.length; i++) {
-      while (tokens[i] == Long.MIN_VALUE
-          || Arrays.binarySearch(taken, tokens[i]) >= 0
-          || !given.add(tokens[i])) {
-        tokens[i]++;
-      }
+  /** Takes the first free value from a token up, which is nearly always itself. */
+  private long claim(long wanted) {
+    long token = wanted;
+    while (token == Long.MIN_VALUE || Arrays.binarySearch(taken, token) >= 0 || !given.add(token)) {
+      token++;
     }
-    return tokens;
+    return token;
   }
 
   private static List<RingNode> holdersIn(String dc, List<RingNode> nodes) {
