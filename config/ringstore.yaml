@@ -29,6 +29,10 @@ listen: 127.0.0.1:7400
 # 0.0.0.0 or [::]. Default: the address in `listen`.
 # advertise: db1.example:7400
 
+# Where Prometheus finds /metrics. It asks for no password. "" turns it off.
+# Default: the host of `listen`, 100 ports higher.
+# http_listen: 127.0.0.1:7500
+
 # Other nodes, such as [db2.example:7400, db3.example:7400]. `ringstore cluster init` founds the
 # cluster from the node that it calls and that node's seeds.
 seeds: []

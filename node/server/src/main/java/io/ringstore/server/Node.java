@@ -1,6 +1,7 @@
 package io.ringstore.server;
 
 import com.google.common.net.HostAndPort;
+import io.ringstore.cluster.ClusterNode;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
 import io.ringstore.server.disk.RowsDirectory;
@@ -47,6 +48,11 @@ public final class Node implements AutoCloseable {
   /** Where clients and peers reach it, as "host:port". */
   public String address() {
     return run.address();
+  }
+
+  /** Empty until the node is in a cluster. A salvage replaces it, so do not keep it. */
+  public Optional<ClusterNode> member() {
+    return Optional.ofNullable(run.presence().find());
   }
 
   /** Completes when the node has stopped: with the reason if it stopped by itself. */

@@ -4,6 +4,7 @@ import io.ringstore.model.failure.Failures;
 import io.ringstore.server.config.ConfigException;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.StartException;
+import io.ringstore.server.metrics.MetricsServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +26,12 @@ public final class NodeMain {
   /** Blocks until the process is told to end or the node stops by itself; gives the exit status. */
   public static int run(NodeConfig config) {
     Optional<String> failure;
-    try {
-      Node node = Node.start(config);
+    try (Node node = Node.start(config)) {
       Runtime.getRuntime().addShutdownHook(new Thread(node::close, "stop"));
+      Optional<MetricsServer> metrics =
+          config.httpListen().map(address -> MetricsServer.start(address, node::member));
       failure = node.stopped().join();
+      metrics.ifPresent(MetricsServer::close);
     } catch (StartException e) {
       failure = Optional.ofNullable(e.getMessage());
     }

@@ -98,10 +98,12 @@ final class LocalCluster {
 
   private static void requireFreePorts(List<LocalNode> nodes, String wayOut) {
     for (LocalNode node : nodes) {
-      if (!Ports.isFree(node.port())) {
-        throw new CommandException(
-            "%s cannot listen on %s: the port is taken or not allowed; %s"
-                .formatted(node.name(), node.address(), wayOut));
+      for (int port : Ports.ofNode(node.port()).toArray()) {
+        if (!Ports.isFree(port)) {
+          throw new CommandException(
+              "%s cannot listen on %s:%d: the port is taken or not allowed; %s"
+                  .formatted(node.name(), Ports.HOST, port, wayOut));
+        }
       }
     }
   }

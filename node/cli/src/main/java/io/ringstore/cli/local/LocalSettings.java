@@ -1,6 +1,7 @@
 package io.ringstore.cli.local;
 
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.server.config.NodeConfig;
 import java.util.Map;
 import java.util.Properties;
 import java.util.SortedMap;
@@ -13,7 +14,7 @@ import java.util.TreeMap;
  */
 record LocalSettings(int nodes, int racks, int basePort, SortedMap<String, String> overrides) {
   /** The ports from 100 above the base are kept for HTTP. */
-  static final int MAX_NODES = 100;
+  static final int MAX_NODES = NodeConfig.HTTP_PORT_OFFSET;
 
   private static final String OVERRIDE_PREFIX = "set.";
 

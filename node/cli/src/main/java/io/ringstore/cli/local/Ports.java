@@ -2,6 +2,7 @@ package io.ringstore.cli.local;
 
 import com.google.common.net.InetAddresses;
 import io.ringstore.cli.shell.CommandException;
+import io.ringstore.server.config.NodeConfig;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -30,12 +31,19 @@ public final class Ports {
     }
   }
 
+  /** The ports that a node binds: its own, and the one for its metrics. */
+  static IntStream ofNode(int port) {
+    return IntStream.of(port, port + NodeConfig.HTTP_PORT_OFFSET);
+  }
+
   /** The first of {@code count} consecutive free ports. */
   public static int findFree(int count) {
     int span = Math.min(count, LocalSettings.MAX_NODES);
     return ThreadLocalRandom.current()
         .ints(SEARCH_ATTEMPTS, SEARCH_FROM, SEARCH_TO)
-        .filter(base -> IntStream.range(base, base + span).allMatch(Ports::isFree))
+        .filter(
+            base ->
+                IntStream.range(base, base + span).flatMap(Ports::ofNode).allMatch(Ports::isFree))
         .findFirst()
         .orElseThrow(() -> new CommandException("found no free ports; name one with --base-port"));
   }

@@ -63,6 +63,7 @@ final class Shutdown {
    * command line first and its sockets last.
    */
   private static boolean hasEnded(LocalNode node, ProcessHandle process) throws IOException {
-    return !process.isAlive() || (node.process().isEmpty() && Ports.isFree(node.port()));
+    return !process.isAlive()
+        || (node.process().isEmpty() && Ports.ofNode(node.port()).allMatch(Ports::isFree));
   }
 }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 /** The options of {@code local up}. One that is left out keeps its remembered value. */
 final class UpOptions {
   private static final List<String> PER_NODE_KEYS =
-      List.of("name", "listen", "advertise", "data_dir");
+      List.of("name", "listen", "http_listen", "advertise", "data_dir");
 
   @Option(names = "--nodes", paramLabel = "N", description = "How many nodes. Default: 3.")
   private @Nullable Integer nodes;

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataDir where all of the node's state is kept
  * @param listen the address to bind; port 0 takes any free port
  * @param advertise the address that others dial, if it is not the bound one
+ * @param httpListen the address to bind for metrics, unless they are turned off
  * @param seeds other nodes, as "host:port"
  * @param dc the node's data centre
  * @param rack the node's rack within its data centre
@@ -34,6 +35,7 @@ public record NodeConfig(
     Path dataDir,
     HostAndPort listen,
     Optional<HostAndPort> advertise,
+    Optional<HostAndPort> httpListen,
     List<String> seeds,
     String dc,
     String rack,
@@ -44,6 +46,11 @@ public record NodeConfig(
     Duration purgeDelay,
     Duration repairInterval,
     int maxHints) {
+
+  /** How far above the port of {@code listen} that of {@code http_listen} lies by default. */
+  public static final int HTTP_PORT_OFFSET = 100;
+
+  private static final int MAX_PORT = 65_535;
 
   /**
    * Reads the settings. Overrides beat the environment, which beats the file.
@@ -65,6 +72,7 @@ public record NodeConfig(
             settings.get("data_dir", "data").path(),
             listen.localAddress(),
             settings.get("advertise", "").optionalAddress(),
+            httpListen(settings.find("http_listen"), listen),
             settings.get("seeds", "").addresses(),
             settings.get("dc", "dc1").name(),
             settings.get("rack", "rack1").name(),
@@ -80,6 +88,20 @@ public record NodeConfig(
       throw listen.refusal("also set advertise, to the HOST:PORT at which others reach this node");
     }
     return config;
+  }
+
+  private static Optional<HostAndPort> httpListen(Optional<Setting> given, Setting listen) {
+    if (given.isPresent()) {
+      return given
+          .filter(setting -> !setting.text().isEmpty())
+          .map(setting -> setting.localAddress(Setting.DEFAULT_PORT + HTTP_PORT_OFFSET));
+    }
+    HostAndPort main = listen.localAddress();
+    int port = main.getPort() == 0 ? 0 : main.getPort() + HTTP_PORT_OFFSET;
+    if (port > MAX_PORT) {
+      throw listen.refusal("also set http_listen, whose default would be port " + port);
+    }
+    return Optional.of(HostAndPort.fromParts(main.getHost(), port));
   }
 
   private static Setting hostName() {

@@ -55,6 +55,10 @@ record Setting(String origin, String key, String text) {
 
   /** An address to bind: it may be a wildcard, and its port may be 0. */
   HostAndPort localAddress() {
+    return localAddress(DEFAULT_PORT);
+  }
+
+  HostAndPort localAddress(int defaultPort) {
     String expected = "expected HOST:PORT, such as 10.0.0.5:7400, db1.example:7400 or [::1]:7400";
     HostAndPort address;
     try {
@@ -64,7 +68,7 @@ record Setting(String origin, String key, String text) {
     }
     String host = address.getHost();
     require(HOST_NAME.matcher(host).matches() || InetAddresses.isInetAddress(host), expected);
-    return address.withDefaultPort(DEFAULT_PORT);
+    return address.withDefaultPort(defaultPort);
   }
 
   /** An address that others can dial, or none if the text is empty. */

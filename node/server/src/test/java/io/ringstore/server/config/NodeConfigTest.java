@@ -31,6 +31,7 @@ class NodeConfigTest {
             data_dir: /srv/my data
             listen: "[::]:0"
             advertise: db1.example
+            http_listen: 10.0.0.5
             seeds:
               - db2.example:7401
               - "[::1]"
@@ -53,6 +54,7 @@ class NodeConfigTest {
                 Path.of("/srv/my data"),
                 HostAndPort.fromParts("::", 0),
                 Optional.of(HostAndPort.fromParts("db1.example", 7400)),
+                Optional.of(HostAndPort.fromParts("10.0.0.5", 7500)),
                 List.of("db2.example:7401", "[::1]:7400"),
                 "zürich",
                 "010",
@@ -63,6 +65,13 @@ class NodeConfigTest {
                 Duration.ofSeconds(2),
                 Duration.ofMinutes(1),
                 0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"listen=db1:9000, db1:9100", "listen=[::1]:0, [::1]:0", "http_listen=,"})
+  void httpFollowsListenUnlessItIsTurnedOff(String override, String address) {
+    assertThat(NodeConfig.load(null, NAMED, List.of(override)).httpListen())
+        .isEqualTo(Optional.ofNullable(address).map(HostAndPort::fromString));
   }
 
   @Test
@@ -143,6 +152,7 @@ class NodeConfigTest {
           listen=:7400           | --set: listen is ":7400": expected HOST:PORT
           listen=7400            | --set: listen is "7400": expected HOST:PORT
           listen=a:70000         | --set: listen is "a:70000": expected HOST:PORT
+          listen=a:65500         | --set: listen is "a:65500": also set http_listen
           advertise=[::]:7400    | --set: advertise is "[::]:7400": nobody can connect to a wildcard
           seeds=a:1,b:0          | --set: seeds is "b:0": nobody can connect to port 0
           seeds=http://a:1       | --set: seeds is "http://a:1": expected HOST:PORT
