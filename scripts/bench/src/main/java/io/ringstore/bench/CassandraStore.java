@@ -87,6 +87,11 @@ final class CassandraStore implements Store {
   }
 
   @Override
+  public Replicas replicas(Options options, Workspace workspace) {
+    return new CassandraReplicas(options, workspace);
+  }
+
+  @Override
   public void close() {
     session.close();
   }

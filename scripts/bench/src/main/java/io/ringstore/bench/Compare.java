@@ -1,5 +1,6 @@
 package io.ringstore.bench;
 
+import com.google.common.collect.Multimaps;
 import io.ringstore.cli.load.Ledger;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -57,8 +58,9 @@ public final class Compare implements Callable<Integer> {
               .distinct()
               .sorted()
               .toList();
-      if (!rows.isEmpty()) {
-        measure(side, rows, report);
+      for (List<Row> together :
+          Multimaps.asMap(Multimaps.index(rows, Row::isAboutRepair)).values()) {
+        measure(side, together, report);
       }
     }
     PrintWriter out = spec.commandLine().getOut();
@@ -92,6 +94,10 @@ public final class Compare implements Callable<Integer> {
   }
 
   private void checkOptions() {
+    if (options.repairRows < 1 || options.repairRows > Ledger.MAX_ROWS / 10) {
+      throw new ParameterException(
+          spec.commandLine(), "--repair-rows must be from 1 to " + Ledger.MAX_ROWS / 10);
+    }
     if (IntStream.of(
             options.windows,
             options.windowSeconds,

@@ -1,9 +1,13 @@
 package io.ringstore.bench;
 
 import static java.lang.Double.NaN;
+import static java.util.Comparator.comparingDouble;
 
 import com.google.common.math.Quantiles;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -12,7 +16,8 @@ import java.util.function.ToDoubleFunction;
  * @param value in the row's unit
  * @param cpuMicros the CPU time of all nodes, for each operation or row
  * @param failed requests, which do not count towards the value
- * @param clientRate the Java client's rate for the work that a command did
+ * @param baseline the value that a row of Ringstore alone is held against
+ * @param counts what else the store reported, by name
  */
 record Figures(
     double value,
@@ -20,13 +25,21 @@ record Figures(
     double p99Millis,
     double cpuMicros,
     long failed,
-    double clientRate) {
+    double baseline,
+    Map<String, Long> counts) {
 
   static Figures of(double value, double cpuMicros) {
-    return new Figures(value, NaN, NaN, cpuMicros, 0, NaN);
+    return new Figures(value, NaN, NaN, cpuMicros, 0, NaN, Map.of());
   }
 
-  /** The median of each figure on its own, and the sum of the failures. */
+  static Figures of(Duration took) {
+    return of(took.toMillis() / 1e3, NaN);
+  }
+
+  /**
+   * The median of each figure on its own, the sum of the failures, and the counts of the median
+   * window.
+   */
   static Figures median(List<Figures> windows) {
     return new Figures(
         median(windows, Figures::value),
@@ -34,14 +47,25 @@ record Figures(
         median(windows, Figures::p99Millis),
         median(windows, Figures::cpuMicros),
         windows.stream().mapToLong(Figures::failed).sum(),
-        NaN);
+        NaN,
+        windows.stream()
+            .sorted(comparingDouble(Figures::value))
+            .toList()
+            .get(windows.size() / 2)
+            .counts());
   }
 
   private static double median(List<Figures> windows, ToDoubleFunction<Figures> figure) {
     return Quantiles.median().compute(windows.stream().mapToDouble(figure).toArray());
   }
 
-  Figures against(Figures client) {
-    return new Figures(value, p50Millis, p99Millis, cpuMicros, failed, client.value());
+  Figures against(Figures other) {
+    return new Figures(value, p50Millis, p99Millis, cpuMicros, failed, other.value(), counts);
+  }
+
+  Figures with(String name, long count) {
+    Map<String, Long> more = new LinkedHashMap<>(counts);
+    more.put(name, count);
+    return new Figures(value, p50Millis, p99Millis, cpuMicros, failed, baseline, more);
   }
 }

@@ -52,7 +52,7 @@ final class Options {
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description = "Starts, and exports, for a median. Default: 3.")
+      description = "Starts, exports and repairs for a median. Default: 3.")
   int repeats = 3;
 
   @Option(names = "--keys", paramLabel = "N", description = "Rows in a table. Default: 200000.")
@@ -63,6 +63,12 @@ final class Options {
       paramLabel = "N",
       description = "Rows to import and export. Default: 3000000.")
   int transferRows = 3_000_000;
+
+  @Option(
+      names = "--repair-rows",
+      paramLabel = "N",
+      description = "Rows on each node for the repair and idle rows. Default: 400000.")
+  int repairRows = 400_000;
 
   @Option(
       names = "--dir",

@@ -2,6 +2,7 @@ package io.ringstore.bench;
 
 import static java.lang.Double.NaN;
 
+import com.google.common.base.Joiner;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.TextTable;
 import java.io.PrintWriter;
@@ -48,10 +49,11 @@ final class Report {
             sides.forEach(
                 (side, figures) -> {
                   boolean ours = side == Side.RINGSTORE;
+                  String format = row.lessIsBetter() ? "%.2f" : "%,.0f";
                   table.add(
                       row.toString(),
                       side.toString(),
-                      text(figures.value(), row.lessIsBetter() ? "%.2f" : "%,.0f"),
+                      text(figures.value(), format),
                       row.unit,
                       text(ours ? ratio(row, sides) : NaN, "%.2fx"),
                       text(figures.p50Millis(), "%.2f"),
@@ -59,14 +61,33 @@ final class Report {
                       text(figures.cpuMicros(), "%.1f"),
                       Long.toString(figures.failed()),
                       ours ? String.valueOf(peakMib.get(row)) : "");
-                  if (row.isRingstoreOnly()) {
-                    String rate = text(figures.clientRate(), "%,.0f");
+                  if (row.baseline().isPresent()) {
+                    String value = text(figures.baseline(), format);
                     table.add(
-                        row.toString(), "Java client", rate, row.unit, "", "", "", "", "", "");
+                        row.toString(),
+                        row.baseline().get(),
+                        value,
+                        row.unit,
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        "");
                   }
                 }));
     table.print(out);
     out.println();
+    rows.forEach(
+        (row, sides) ->
+            sides.forEach(
+                (side, figures) -> {
+                  if (!figures.counts().isEmpty()) {
+                    String counts =
+                        Joiner.on(", ").withKeyValueSeparator(' ').join(figures.counts());
+                    out.println(row + ", " + side + ": " + counts + ".");
+                  }
+                }));
     out.println(
         "CPU us: of all nodes, for each operation or row. A scan's latency is a whole pass.");
     out.println("peak MiB: the most that one node has had resident, up to the end of that row.");
@@ -81,9 +102,10 @@ final class Report {
           json.put("ratio", number(ratio(row, sides))).put("unit", row.unit);
           sides.forEach(
               (side, figures) -> {
-                if (row.isRingstoreOnly()) {
-                  json.put("java_client", number(figures.clientRate()));
-                }
+                row.baseline()
+                    .map(name -> name.toLowerCase(Locale.ROOT).replace(' ', '_'))
+                    .ifPresent(key -> json.put(key, number(figures.baseline())));
+                figures.counts().forEach((name, count) -> json.put(side + "_" + name, count));
                 json.put(side + "_p50_ms", number(figures.p50Millis()))
                     .put(side + "_p99_ms", number(figures.p99Millis()))
                     .put(side + "_cpu_us", number(figures.cpuMicros()))
@@ -100,7 +122,7 @@ final class Report {
     if (ours == null) {
       return NaN;
     }
-    double other = theirs != null ? theirs.value() : ours.clientRate();
+    double other = theirs != null ? theirs.value() : ours.baseline();
     return row.lessIsBetter() ? other / ours.value() : ours.value() / other;
   }
 

@@ -87,6 +87,11 @@ final class RingstoreStore implements Store {
   }
 
   @Override
+  public Replicas replicas(Options options, Workspace workspace) {
+    return new RingstoreReplicas(options, workspace, client);
+  }
+
+  @Override
   public void close() {
     client.close();
     unaryChannels.forEach(ManagedChannel::shutdownNow);

@@ -2,7 +2,9 @@ package io.ringstore.bench;
 
 import io.ringstore.cli.load.Workload;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * The rows of the comparison, in the order in which they are measured. To add one, add a constant
@@ -18,9 +20,14 @@ enum Row {
   SLICE("ops/s"),
   SCAN("rows/s"),
   IMPORT("rows/s"),
-  EXPORT("rows/s");
+  EXPORT("rows/s"),
+  REPAIR("s"),
+  IDLE("% of a core"),
+  REPAIR_MISSING("s"),
+  REPAIR_COST("ops/s"),
+  REPAIR_10X("s");
 
-  /** Seconds, where less is better, or a rate. */
+  /** A rate, or else something of which less is better. */
   final String unit;
 
   Row(String unit) {
@@ -28,12 +35,26 @@ enum Row {
   }
 
   boolean lessIsBetter() {
-    return unit.equals("s");
+    return !unit.endsWith("/s");
   }
 
-  /** Whether the row is held against Ringstore's own Java client rather than against Cassandra. */
   boolean isRingstoreOnly() {
-    return this == IMPORT || this == EXPORT;
+    return this == IDLE || baseline().isPresent();
+  }
+
+  /** What the row is held against, if that is Ringstore itself rather than Cassandra. */
+  Optional<String> baseline() {
+    return switch (this) {
+      case IMPORT, EXPORT -> Optional.of("Java client");
+      case REPAIR_COST -> Optional.of("repair off");
+      case REPAIR_10X -> Optional.of("a tenth");
+      default -> Optional.empty();
+    };
+  }
+
+  /** These rows get a cluster of their own, since they depend on how much the nodes hold. */
+  boolean isAboutRepair() {
+    return EnumSet.range(REPAIR, REPAIR_10X).contains(this);
   }
 
   Figures measure(Trial trial) throws IOException, InterruptedException {
@@ -48,6 +69,11 @@ enum Row {
       case SCAN -> trial.measureScan();
       case IMPORT -> trial.transfers().measureImport();
       case EXPORT -> trial.transfers().measureExport();
+      case REPAIR -> trial.repairs().measureAgreeing();
+      case IDLE -> trial.repairs().measureIdle();
+      case REPAIR_MISSING -> trial.repairs().measureMissing();
+      case REPAIR_COST -> trial.repairs().measureCost();
+      case REPAIR_10X -> trial.repairs().measureTenfold();
     };
   }
 

@@ -20,6 +20,8 @@ interface Store extends AutoCloseable {
   /** Reads one of {@link Options#SCAN_SPLITS} parts of an open narrow table, a page ahead. */
   void scan(String keyspace, int split, Reply reply);
 
+  Replicas replicas(Options options, Workspace workspace);
+
   @Override
   void close();
 }

@@ -26,7 +26,7 @@ final class Trial {
   private static final String KEYSPACE = "bench";
 
   /** Keeps the store busy for about as long as it is told. */
-  private interface Load {
+  interface Load {
     Tally run(Duration length) throws InterruptedException;
   }
 
@@ -44,6 +44,7 @@ final class Trial {
 
   private Duration loaded = Duration.ZERO;
   private @Nullable Transfers transfers;
+  private @Nullable Repairs repairs;
 
   Trial(Options options, Side side, Workspace workspace, Store store, List<Duration> startTimes) {
     this.options = options;
@@ -55,8 +56,7 @@ final class Trial {
   }
 
   Figures startFigures() {
-    return Figures.median(
-        startTimes.stream().map(time -> Figures.of(time.toMillis() / 1e3, NaN)).toList());
+    return Figures.median(startTimes.stream().map(Figures::of).toList());
   }
 
   /** A store with no separate unary calls answers with the figures of its client. */
@@ -97,11 +97,18 @@ final class Trial {
     return transfers;
   }
 
-  private static Generator generator(Driver driver, Ledger ledger) {
+  Repairs repairs() throws InterruptedException {
+    if (repairs == null) {
+      repairs = new Repairs(this, side.warmUp(options));
+    }
+    return repairs;
+  }
+
+  static Generator generator(Driver driver, Ledger ledger) {
     return new Generator(driver, ledger, Options.IN_FLIGHT, Checks.FRESHNESS, 0);
   }
 
-  private static void requireEveryRow(Tally sweep, Ledger ledger) {
+  static void requireEveryRow(Tally sweep, Ledger ledger) {
     if (sweep.operations() < ledger.rows()) {
       throw new IllegalStateException("could not reach every row: " + sweep.lastError());
     }
@@ -112,7 +119,7 @@ final class Trial {
   }
 
   /** {@code scale} is how many of the row's units one operation of the load stands for. */
-  private Figures measure(String kind, Duration warmUp, int scale, Load load)
+  Figures measure(String kind, Duration warmUp, int scale, Load load)
       throws IOException, InterruptedException {
     Figures known = measured.get(kind);
     if (known != null) {
@@ -135,7 +142,8 @@ final class Trial {
               tally.millisAt(99),
               cpuMicros / tally.operations() / scale,
               tally.failed(),
-              NaN));
+              NaN,
+              Map.of()));
     }
     note(kind + ", windows " + windows.stream().map(w -> Math.round(w.value())).toList());
     Figures median = Figures.median(windows);
