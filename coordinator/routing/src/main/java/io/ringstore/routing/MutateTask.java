@@ -10,6 +10,7 @@ import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Write;
+import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.quorum.WriteRound;
 import io.ringstore.routing.time.ClusterClock;
 import io.ringstore.v1.MutateRequest;
@@ -39,13 +40,19 @@ final class MutateTask extends Task implements WriteRound.Listener {
       stamp = stamp(coordinator.clock);
     }
     RowSet rows = Mutation.compile(table, partition, request, stamp);
+    Quorum quorum =
+        quorum(request.getConsistency(), metadata.replicas(table, partition.token()), metadata);
+    if (rows.isEmpty()) {
+      onStored(); // It deletes only ranges that can hold no key.
+      return;
+    }
     List<Key> keys = new ArrayList<>(rows.rows().size());
     for (KeyedRow row : rows.rows()) {
       keys.add(row.key());
     }
     WriteRound.start(
         coordinator.messenger,
-        quorum(request.getConsistency(), metadata.replicas(table, partition.token()), metadata),
+        quorum,
         Request.newBuilder()
             .setEpoch(metadata.epoch())
             .setWrite(Write.newBuilder().setRows(rows.toMessage()).setStampMicros(stamp)),
