@@ -32,7 +32,7 @@ public final class Node implements AutoCloseable {
   /** Returns once the node's port is open. Throws {@link StartException} if it cannot start. */
   public static Node start(NodeConfig config) {
     try {
-      Node node = new Node(config, DataDirectory.open(config.dataDir()));
+      Node node = open(config);
       try {
         node.startRun(config.listen());
       } catch (IOException | RuntimeException e) {
@@ -42,6 +42,16 @@ public final class Node implements AutoCloseable {
       return node;
     } catch (IOException | StorageException e) {
       throw new StartException("cannot use the data directory " + config.dataDir() + ": " + e, e);
+    }
+  }
+
+  private static Node open(NodeConfig config) throws IOException {
+    DataDirectory directory = DataDirectory.open(config.dataDir());
+    try {
+      return new Node(config, directory);
+    } catch (IOException | RuntimeException e) {
+      directory.close();
+      throw e;
     }
   }
 
