@@ -19,6 +19,7 @@ import io.ringstore.peer.v1.PeerServiceGrpc;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Member;
+import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,9 @@ public final class ClusterInit {
     for (String address : Sets.newLinkedHashSet(Iterables.concat(addresses, seeds))) {
       CompletableFuture<Identity> identity =
           call(
-              address, (stub, reply) -> stub.identify(IdentifyRequest.getDefaultInstance(), reply));
+              address,
+              Outcome.NOT_APPLIED,
+              (stub, reply) -> stub.identify(IdentifyRequest.getDefaultInstance(), reply));
       // Once there is a cluster, a member that is down is no reason to fail.
       asked.add(own.hasFounding() ? identity.exceptionally(error -> own) : identity);
     }
@@ -96,13 +99,19 @@ public final class ClusterInit {
                                 !node.hasFounding()
                                     && node.getMember().getId().equals(founder.getId())))
             .map(
-                founder -> call(founder.getAddress(), (stub, reply) -> stub.found(founding, reply)))
+                founder ->
+                    call(
+                        founder.getAddress(),
+                        Outcome.OUTCOME_UNKNOWN,
+                        (stub, reply) -> stub.found(founding, reply)))
             .toArray(CompletableFuture<?>[]::new);
     return CompletableFuture.allOf(told).thenApply(done -> told.length > 0);
   }
 
+  /** {@code ifFailed} is that of the whole founding, which other nodes may have taken part in. */
   private CompletableFuture<Identity> call(
       String address,
+      Outcome ifFailed,
       BiConsumer<PeerServiceGrpc.PeerServiceStub, StreamObserver<Identity>> method) {
     ManagedChannel channel;
     try {
@@ -129,7 +138,8 @@ public final class ClusterInit {
 
           @Override
           public void onError(Throwable error) {
-            Failure failure = FailureStatus.fromThrowable(error);
+            Failure failure =
+                FailureStatus.fromThrowable(error).toBuilder().setOutcome(ifFailed).build();
             identity.completeExceptionally(
                 new Refusal(failure)
                     .at(
