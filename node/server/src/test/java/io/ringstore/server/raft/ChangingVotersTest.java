@@ -1,9 +1,14 @@
 package io.ringstore.server.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ringstore.peer.v1.RaftExchangeRequest;
+import io.ringstore.peer.v1.RaftServiceGrpc;
+import io.ringstore.peer.v1.RaftServiceGrpc.RaftServiceBlockingStub;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,7 +32,6 @@ class ChangingVotersTest {
       // The founder is gone, and a newcomer has heard of nobody else as a voter.
       cluster.stop(1, 2, 3, 4, 5, 6);
       cluster.start(2, 4, 5);
-      cluster.log(2).follow(List.of(4, 5, 6), LogCluster.MEMBERS);
       cluster.start(7);
       cluster.log(7).follow(List.of(1), LogCluster.MEMBERS);
       assertThat(cluster.commit(7, "restarted")).isEqualTo(3);
@@ -78,6 +82,45 @@ class ChangingVotersTest {
       cluster.commit(2, "voters 1 2");
 
       cluster.awaitVoters(1, 2);
+    }
+  }
+
+  @Test
+  void twoVotersThatRestartHalfwayThroughARemovalFinishIt() throws Exception {
+    try (LogCluster cluster = new LogCluster(dir, 1, 2)) {
+      cluster.start(1, 2);
+      int leader = cluster.awaitLeader();
+      int leaver = cluster.others(leader)[0];
+      cluster.dropAnswersOfLeavers(true);
+      cluster.want(leader, leader);
+      LogCluster.await(() -> cluster.isLeaving(leaver));
+      assertThat(cluster.log(leaver).isVoting()).isTrue();
+      cluster.stop(1, 2);
+      cluster.dropAnswersOfLeavers(false);
+
+      cluster.start(1, 2);
+
+      cluster.awaitVoters(leader);
+      assertThat(cluster.commit(leaver, "after")).isOne();
+    }
+  }
+
+  @Test
+  void aCallFromAnotherGroupIsRefusedAndStartsNoVoter() throws Exception {
+    try (LogCluster cluster = new LogCluster(dir, 1)) {
+      cluster.start(2);
+      RaftServiceBlockingStub stub = RaftServiceGrpc.newBlockingStub(cluster.group().channel(2));
+      RaftExchangeRequest.Builder own =
+          RaftExchangeRequest.newBuilder().setRecipient(cluster.group().recipient(2));
+      RaftExchangeRequest.Builder foreign = own.clone();
+      foreign.getRecipientBuilder().setClusterId(UUID.randomUUID().toString());
+
+      assertThatThrownBy(() -> stub.exchange(foreign.build()))
+          .hasMessageStartingWith("FAILED_PRECONDITION");
+      assertThat(cluster.log(2).isVoting()).isFalse();
+
+      assertThatThrownBy(() -> stub.exchange(own.build())).hasMessageStartingWith("UNAVAILABLE");
+      LogCluster.await(cluster.log(2)::isVoting);
     }
   }
 

@@ -1,12 +1,20 @@
 package io.ringstore.server.raft;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
 import com.google.protobuf.ByteString;
 import io.grpc.Channel;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.ServerInterceptors;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
@@ -47,10 +55,16 @@ final class LogCluster implements AutoCloseable {
   private final Map<Integer, Member> running = new ConcurrentHashMap<>();
   private final Map<Integer, ManagedChannel> channels = new ConcurrentHashMap<>();
   private List<Integer> wanted;
+  private volatile boolean droppingAnswers;
 
   LogCluster(Path dir, Integer... voters) throws IOException {
     this.dir = dir;
-    group = new Group(UUID.randomUUID(), 0, List.of(voters), this::channel);
+    group =
+        new Group(
+            UUID.nameUUIDFromBytes(dir.toString().getBytes(UTF_8)),
+            0,
+            List.of(voters),
+            this::channel);
     wanted = group.founders();
     for (int voter : voters) {
       listen(voter);
@@ -66,7 +80,7 @@ final class LogCluster implements AutoCloseable {
             .bossEventLoopGroup(loop)
             .workerEventLoopGroup(loop)
             .directExecutor()
-            .addService(log.service())
+            .addService(ServerInterceptors.intercept(log.service(), answerDropper(member)))
             .build()
             .start();
     running.put(member, new Member(log, server, new Journal()));
@@ -99,6 +113,19 @@ final class LogCluster implements AutoCloseable {
           CompletableFuture.runAsync(stopped.log()::close, task -> new Thread(task).start()));
     }
     closing.forEach(CompletableFuture::join);
+  }
+
+  /** Whether answers get lost that come from a voter whose own log leaves it out. */
+  void dropAnswersOfLeavers(boolean drop) {
+    droppingAnswers = drop;
+  }
+
+  /** Whether a running voter's latest configuration leaves it out. Asks without the network. */
+  boolean isLeaving(int member) {
+    Group own = new Group(group.clusterId(), member, group.founders(), this::channel);
+    return new VoterCalls(own, new Roster(), (RaftEndpoint) log(member).service(), Runnable::run)
+        .probeAll(Set.of(member)).values().stream()
+            .anyMatch(view -> !view.getVotersList().contains(member));
   }
 
   Path dir(int member) {
@@ -219,6 +246,33 @@ final class LogCluster implements AutoCloseable {
   public void close() {
     stop(running.keySet().stream().mapToInt(member -> member).toArray());
     loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
+  }
+
+  private ServerInterceptor answerDropper(int member) {
+    return new ServerInterceptor() {
+      @Override
+      public <Q, A> ServerCall.Listener<Q> interceptCall(
+          ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+        return next.startCall(
+            new SimpleForwardingServerCall<>(call) {
+              private boolean dropped;
+
+              @Override
+              public void sendMessage(A answer) {
+                dropped = droppingAnswers && (!running.containsKey(member) || isLeaving(member));
+                if (!dropped) {
+                  super.sendMessage(answer);
+                }
+              }
+
+              @Override
+              public void close(Status status, Metadata trailers) {
+                super.close(dropped ? Status.UNAVAILABLE : status, trailers);
+              }
+            },
+            headers);
+      }
+    };
   }
 
   private @Nullable Channel channel(int member) {
