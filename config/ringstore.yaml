@@ -37,6 +37,15 @@ listen: 127.0.0.1:7400
 # cluster from the node that it calls and that node's seeds.
 seeds: []
 
+# Members of a running cluster. A node with an empty data directory joins it; any other ignores this.
+# join: []
+
+# The name of a dead member whose place this node takes as it joins.
+# replace: ""
+
+# Whether an empty node replaces a dead member of its own name, unasked. For orchestrators.
+# auto_replace: false
+
 # How long a coordinator works on a request before it gives up.
 # request_timeout: 5s
 

@@ -37,8 +37,7 @@ final class GetTask extends Task implements ReadRound.Listener {
                 request.getClusteringKeyList());
     nowMicros = coordinator.clock.now();
     presenter = new RowPresenter(table, request.getProjection(), nowMicros);
-    Quorum quorum =
-        quorum(request.getConsistency(), metadata.replicas(table, key.token()), metadata);
+    Quorum quorum = readQuorum(request.getConsistency(), metadata, table, key.token());
     Read read = Read.newBuilder().setFrom(key.toByteString()).build();
     new ReadRound(
             coordinator.messenger,

@@ -41,7 +41,12 @@ final class MutateTask extends Task implements WriteRound.Listener {
     }
     RowSet rows = Mutation.compile(table, partition, request, stamp);
     Quorum quorum =
-        quorum(request.getConsistency(), metadata.replicas(table, partition.token()), metadata);
+        Quorum.forWrite(
+            request.getConsistency(),
+            metadata.shift(table),
+            metadata.ranges().indexOf(partition.token()),
+            metadata,
+            coordinator.view.self());
     if (rows.isEmpty()) {
       onStored(); // It deletes only ranges that can hold no key.
       return;

@@ -8,7 +8,7 @@ import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Ranges;
-import io.ringstore.model.metadata.Replication;
+import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.request.RowPresenter;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.schema.TableSchema;
@@ -86,8 +86,7 @@ final class PageReader implements ReadRound.Listener {
       return;
     }
     rounds++;
-    int[] replicas = metadata.replicas(table, spans.element().from().token());
-    KeySpan span = heldBy(replicas, spans.element());
+    KeySpan span = withOneQuorum(spans.element());
     asked = span;
     Read read =
         Read.newBuilder()
@@ -97,7 +96,7 @@ final class PageReader implements ReadRound.Listener {
             .setRowLimit(room)
             .setNowMicros(nowMicros)
             .build();
-    Quorum quorum = task.quorum(plan.consistency(), replicas, metadata);
+    Quorum quorum = task.readQuorum(plan.consistency(), metadata, table, span.from().token());
     new ReadRound(
             coordinator.messenger,
             quorum,
@@ -159,15 +158,15 @@ final class PageReader implements ReadRound.Listener {
   }
 
   /** The start of a span, as far as its ranges have the same replicas. */
-  private KeySpan heldBy(int[] replicas, KeySpan span) {
+  private KeySpan withOneQuorum(KeySpan span) {
     Ranges ranges = metadata.ranges();
-    Replication replication = metadata.replication(table);
+    Shift shift = metadata.shift(table);
+    int first = ranges.indexOf(span.from().token());
     int last = ranges.indexOf(span.lastToken());
-    for (int range = ranges.indexOf(span.from().token()) + 1; range <= last; range++) {
-      for (int member : replicas) {
-        if (!replication.holds(member, range)) {
-          return span.upTo(Key.before(table.id(), ranges.get(range).first()), false);
-        }
+    for (int range = first + 1; range <= last; range++) {
+      if (!Shift.sameMembers(shift.before().replicas(first), shift.before().replicas(range))
+          || !Shift.sameMembers(shift.after().replicas(first), shift.after().replicas(range))) {
+        return span.upTo(Key.before(table.id(), ranges.get(range).first()), false);
       }
     }
     return span;

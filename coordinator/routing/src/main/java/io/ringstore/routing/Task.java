@@ -6,6 +6,7 @@ import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RowSet;
+import io.ringstore.model.schema.TableSchema;
 import io.ringstore.routing.quorum.Miss;
 import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.time.Loop;
@@ -86,8 +87,13 @@ abstract class Task {
     }
   }
 
-  final Quorum quorum(Consistency level, int[] replicas, Metadata metadata) {
-    return Quorum.of(level, replicas, metadata, coordinator.view.self());
+  final Quorum readQuorum(Consistency level, Metadata metadata, TableSchema table, long token) {
+    return Quorum.forRead(
+        level,
+        metadata.shift(table),
+        metadata.ranges().indexOf(token),
+        metadata,
+        coordinator.view.self());
   }
 
   /** Keeps later stamps, the client's too, above what was read. */

@@ -7,11 +7,16 @@ import io.ringstore.cluster.member.Generations;
 import io.ringstore.cluster.member.Heartbeats;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.member.NodeFiles;
-import io.ringstore.cluster.metadata.SchemaChanges;
+import io.ringstore.cluster.member.Retirement;
+import io.ringstore.cluster.metadata.Commits;
+import io.ringstore.cluster.metadata.MetadataLog;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.repair.Hints;
+import io.ringstore.cluster.repair.Mover;
 import io.ringstore.cluster.repair.RepairContext;
 import io.ringstore.cluster.repair.Traffic;
+import io.ringstore.cluster.topology.PlanDriver;
+import io.ringstore.cluster.topology.Plans;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.NodeRecord;
@@ -59,10 +64,14 @@ public final class ClusterNode {
   private final NodeFiles files;
   private final Generations generations;
   private final Heartbeats heartbeats;
-  private final SchemaChanges schema;
+  private final MetadataLog metadataLog;
+  private final Commits commits;
+  private final Plans plans;
+  private final PlanDriver driver;
+  private final Mover mover;
   private final Healing healing;
   private final StatusReport status;
-  private final CompletableFuture<Boolean> outdated = new CompletableFuture<>();
+  private final CompletableFuture<Retirement> retired = new CompletableFuture<>();
   private volatile boolean serving;
 
   public ClusterNode(
@@ -79,23 +88,29 @@ public final class ClusterNode {
     clock = new ClusterClock(world.clock());
     hints = new Hints(settings.maxHints());
     Messenger messenger = new Lane(this, control, CONTROL_TICK, world.peers()).messenger();
-    membership.connect(messenger);
+
     generations = new Generations(record, files, control, this::retire);
+    membership.connect(
+        messenger, store, () -> control.execute(() -> generations.retire(Retirement.REMOVED)));
     heartbeats = new Heartbeats(messenger, membership, clock, generations);
-    schema = new SchemaChanges(messenger, world.log(), world.random());
-    healing =
-        new Healing(
-            new RepairContext(
-                messenger,
-                membership,
-                store,
-                clock,
-                world.random(),
-                traffic,
-                generations::markOutdated),
-            hints,
-            settings.repairInterval(),
-            settings.purgeDelay());
+    metadataLog = world.log();
+    commits =
+        new Commits(
+            messenger, membership, metadataLog, world.random(), store.threads().background());
+    plans = new Plans(messenger, membership, commits, store.threads().background());
+    driver = new PlanDriver(messenger, membership, commits);
+    RepairContext repair =
+        new RepairContext(
+            messenger,
+            membership,
+            store,
+            clock,
+            world.random(),
+            traffic,
+            () -> generations.retire(Retirement.OUTDATED),
+            null);
+    healing = new Healing(repair, hints, settings.repairInterval(), settings.purgeDelay());
+    mover = new Mover(repair);
     status = new StatusReport(messenger, store, healing);
   }
 
@@ -106,13 +121,15 @@ public final class ClusterNode {
             introduced -> {
               serving = true;
               healing.start();
+              mover.start();
+              driver.start();
               return true;
             });
   }
 
-  /** Completes if the node finds that its disk is an old copy. It has stopped serving, for good. */
-  public CompletableFuture<Boolean> outdated() {
-    return outdated;
+  /** Completes if the node stops serving for good, once it has recorded that. */
+  public CompletableFuture<Retirement> retired() {
+    return retired;
   }
 
   public Lane newLane(Loop loop, Function<Transport.Inbox, Transport> peers) {
@@ -131,12 +148,17 @@ public final class ClusterNode {
     return clock;
   }
 
-  public CompletableFuture<Metadata> changeSchema(Command.Builder change) {
-    return onControl(() -> schema.make(change));
+  public CompletableFuture<Metadata> commit(Command.Builder change) {
+    return onControl(() -> commits.make(metadata -> change));
+  }
+
+  /** Runs a request about plans on the loop that owns them. */
+  public <T> CompletableFuture<T> plans(Function<Plans, CompletableFuture<T>> request) {
+    return onControl(() -> request.apply(plans));
   }
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
-    return onControl(() -> status.ofCluster(request.getKeyspace()));
+    return onControl(() -> status.ofCluster(request));
   }
 
   public CompletableFuture<NodeLoad> load() {
@@ -167,7 +189,7 @@ public final class ClusterNode {
 
   private CompletableFuture<Reply.Builder> answer(int from, Request request) {
     Reply.Builder done = Replies.done(request);
-    if (generations.isOutdated()) {
+    if (generations.isRetired()) {
       return completedFuture(done.setVerdict(Verdict.NOT_SERVING));
     }
     return switch (request.getKindCase()) {
@@ -178,18 +200,20 @@ public final class ClusterNode {
           membership.install(request.getInstallMetadata()).thenApply(installed -> done);
       case REPORT_LOAD ->
           completedFuture(done.setLoad(status.ofThisNode(request.getReportLoad().getKeyspace())));
+      case REPORT_MOVES ->
+          completedFuture(done.setMoves(mover.report().setVoting(metadataLog.isVoting())));
       default -> healing.answer(from, request);
     };
   }
 
-  private void retire() {
+  private void retire(Retirement why) {
     serving = false;
     NodeRecord record = generations.record();
     Background.watch(
         log,
         "Saving the node's record",
         CompletableFuture.runAsync(() -> files.save(record), files.thread())
-            .whenComplete((saved, error) -> outdated.complete(true)));
+            .whenComplete((saved, error) -> retired.complete(why)));
   }
 
   private <T> CompletableFuture<T> onControl(Supplier<CompletableFuture<T>> work) {

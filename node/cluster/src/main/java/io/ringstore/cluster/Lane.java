@@ -62,8 +62,13 @@ public final class Lane {
    * returns.
    */
   public void serve(int from, Request request, Consumer<Reply> reply) {
+    if (node.membership.metadata().shutsOut(from)) {
+      reply.accept(Replies.of(request.getId(), Verdict.REMOVED));
+      return;
+    }
     boolean aboutMembers =
-        request.hasHeartbeat()
+        request.hasReportMoves()
+            || request.hasHeartbeat()
             || request.hasFetchMetadata()
             || request.hasInstallMetadata()
             || request.hasReportLoad();

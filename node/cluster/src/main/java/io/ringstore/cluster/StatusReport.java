@@ -4,7 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
 import io.ringstore.cluster.repair.Healing;
+import io.ringstore.cluster.topology.Availabilities;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ReportLoad;
 import io.ringstore.peer.v1.Request;
@@ -12,13 +14,18 @@ import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.storage.Count;
 import io.ringstore.storage.Store;
+import io.ringstore.v1.Availability;
 import io.ringstore.v1.ClusterStatus;
+import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeLoad;
 import io.ringstore.v1.NodeStatus;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 
@@ -38,26 +45,62 @@ final class StatusReport {
     this.healing = healing;
   }
 
-  /** {@code keyspace} is empty for all of them. */
-  CompletableFuture<ClusterStatus> ofCluster(String keyspace) {
+  CompletableFuture<ClusterStatus> ofCluster(GetStatusRequest request) {
     Metadata metadata = view.metadata();
-    double[] owns =
+    String keyspace = request.getKeyspace();
+    List<Keyspace> keyspaces =
         keyspace.isEmpty()
-            ? metadata.ring().ownership()
-            : metadata.replication(metadata.keyspace(keyspace)).ownership();
-    List<CompletableFuture<NodeStatus>> nodes = new ArrayList<>();
-    for (Member member : metadata.members()) {
-      nodes.add(of(member, owns[nodes.size()], keyspace));
-    }
-    return CompletableFuture.allOf(nodes.toArray(CompletableFuture<?>[]::new))
-        .thenApply(
-            answered ->
-                ClusterStatus.newBuilder()
-                    .setClusterId(metadata.cluster().getId())
-                    .setEpoch(metadata.epoch())
-                    .setViewOf(metadata.member(view.self()).getName())
-                    .addAllNodes(Lists.transform(nodes, CompletableFuture::join))
-                    .build());
+            ? metadata.cluster().getKeyspacesList()
+            : List.of(metadata.keyspace(keyspace));
+    Map<Integer, Double> owns =
+        keyspace.isEmpty()
+            ? metadata.layout().ownership()
+            : metadata.replication(keyspaces.get(0)).ownership();
+    List<Integer> assumedDown =
+        request.getAssumeDownList().stream()
+            .map(name -> metadata.member(name).getNumber())
+            .toList();
+    List<CompletableFuture<NodeStatus>> asked =
+        metadata.members().stream()
+            .map(member -> of(member, owns.getOrDefault(member.getNumber(), 0.0), keyspace))
+            .toList();
+    return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+        .thenApplyAsync(
+            answered -> {
+              List<NodeStatus> nodes = Lists.transform(asked, CompletableFuture::join);
+              BitSet usable = new BitSet();
+              nodes.stream()
+                  .filter(StatusReport::isUsable)
+                  .forEach(node -> usable.set(node.getMember().getNumber()));
+              assumedDown.forEach(usable::clear);
+              Map<Shift, Availability> byPlacement = new HashMap<>();
+              return ClusterStatus.newBuilder()
+                  .setClusterId(metadata.cluster().getId())
+                  .setEpoch(metadata.epoch())
+                  .setViewOf(metadata.nameOf(view.self()))
+                  .addAllNodes(nodes)
+                  .addAllAvailability(
+                      keyspaces.stream()
+                          .map(
+                              each ->
+                                  byPlacement
+                                      .computeIfAbsent(
+                                          metadata.shift(each),
+                                          shift -> Availabilities.of(metadata, each, usable::get))
+                                      .toBuilder()
+                                      .setKeyspace(each.getName())
+                                      .build())
+                          .toList())
+                  .setPlan(metadata.state().getPlan().getDescription())
+                  .build();
+            },
+            store.threads().background());
+  }
+
+  private static boolean isUsable(NodeStatus node) {
+    return node.getUp()
+        && !node.getLoad().getStoreFailed()
+        && node.getLoad().getHealing().getRebuildingRanges() == 0;
   }
 
   private CompletableFuture<NodeStatus> of(Member member, double owns, String keyspace) {

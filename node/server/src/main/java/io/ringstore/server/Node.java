@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A running node. Several can share a JVM. Thread-safe. */
 public final class Node implements AutoCloseable {
@@ -18,15 +19,16 @@ public final class Node implements AutoCloseable {
   private final DataDirectory directory;
   private final RowsDirectory rows;
   private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
-  private final Lifeguard lifeguard = new Lifeguard();
+
   private volatile NodeRun run;
+  private int runs;
   private boolean closed;
 
   private Node(NodeConfig config, DataDirectory directory) throws IOException {
     this.config = config;
     this.directory = directory;
     this.rows = new RowsDirectory(directory, config.cacheSize());
-    this.run = new NodeRun(config, directory, rows, lifeguard);
+    this.run = newRun();
   }
 
   /** Returns once the node's port is open. Throws {@link StartException} if it cannot start. */
@@ -97,35 +99,62 @@ public final class Node implements AutoCloseable {
       if (!e.isCorruption()) {
         throw e;
       }
-      replaceDamagedRun(e);
-      run.start(listen);
+      rows.markDamaged(e);
+      restart(listen);
     }
   }
 
-  private void replaceDamagedRun(StorageException cause) throws IOException {
-    rows.markDamaged(cause);
-    run.close();
-    run = new NodeRun(config, directory, rows, lifeguard);
+  private NodeRun newRun() throws IOException {
+    return new NodeRun(config, directory, rows, new Lifeguard(++runs));
   }
 
-  private synchronized void restartDamaged(StorageException cause) {
-    if (closed) {
+  private void restart(HostAndPort listen) throws IOException {
+    run.close();
+    run = newRun();
+    run.start(listen);
+  }
+
+  /** Does nothing if the run that asks has been replaced already. */
+  private synchronized void restartInPlace(int asking, @Nullable StorageException damage) {
+    if (closed || asking != runs) {
       return;
     }
-    HostAndPort listen = HostAndPort.fromParts(config.listen().getHost(), run.port());
     try {
-      replaceDamagedRun(cause);
-      run.start(listen);
+      if (damage != null) {
+        rows.markDamaged(damage);
+      }
+      restart(HostAndPort.fromParts(config.listen().getHost(), run.port()));
     } catch (IOException | RuntimeException e) {
-      stop(Optional.of("the store is damaged, and could not be salvaged: " + e.getMessage()));
+      stop(
+          Optional.of(
+              (damage != null
+                      ? "the store is damaged, and could not be salvaged: "
+                      : "cannot restart: ")
+                  + e.getMessage()));
     }
   }
 
   /** Acts on a thread of its own, because a run cannot wait for its own threads to stop. */
   private final class Lifeguard implements NodeRun.Listener {
+    private final int ofRun;
+
+    Lifeguard(int ofRun) {
+      this.ofRun = ofRun;
+    }
+
+    @Override
+    public void onLeft() {
+      new Thread(Node.this::close, "stop").start();
+    }
+
+    @Override
+    public void onRefounded() {
+      new Thread(() -> restartInPlace(ofRun, null), "restart").start();
+    }
+
     @Override
     public void onDamaged(StorageException cause) {
-      new Thread(() -> restartDamaged(cause), "salvage").start();
+      new Thread(() -> restartInPlace(ofRun, cause), "salvage").start();
     }
 
     @Override

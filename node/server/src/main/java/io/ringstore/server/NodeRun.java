@@ -5,36 +5,34 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.grpc.Channel;
 import io.grpc.Server;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
-import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
-import io.grpc.protobuf.services.ProtoReflectionService;
-import io.grpc.protobuf.services.ProtoReflectionServiceV1;
-import io.ringstore.client.wire.Sockets;
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.cluster.NodeSettings;
 import io.ringstore.cluster.Surroundings;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.member.NodeFiles;
+import io.ringstore.cluster.member.Retirement;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.routing.time.Clock;
-import io.ringstore.server.api.AdminEndpoint;
-import io.ringstore.server.api.DataEndpoint;
-import io.ringstore.server.api.SchemaEndpoint;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
 import io.ringstore.server.disk.DirectoryFiles;
 import io.ringstore.server.disk.RowsDirectory;
 import io.ringstore.server.disk.StartException;
+import io.ringstore.server.peer.Applicant;
 import io.ringstore.server.peer.ClusterInit;
 import io.ringstore.server.peer.Connections;
-import io.ringstore.server.peer.Founder;
+import io.ringstore.server.peer.Enrolment;
+import io.ringstore.server.peer.PeerCalls;
 import io.ringstore.server.peer.PeerEndpoint;
 import io.ringstore.server.peer.PeerLinks;
 import io.ringstore.server.raft.RaftLog;
@@ -50,7 +48,6 @@ import io.ringstore.v1.Member;
 import io.ringstore.v1.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -62,9 +59,13 @@ import org.slf4j.LoggerFactory;
 /**
  * One run of a node, from opening its store to closing it: the threads, the port and the wiring.
  */
-final class NodeRun implements Founder, AutoCloseable {
+final class NodeRun implements Enrolment, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(NodeRun.class);
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  /** Lets the replies that are on their way out leave before a run ends. */
+  private static final long PARTING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
   private static final long FOUNDING_NANOS = TimeUnit.SECONDS.toNanos(20);
 
   /** Hears, on any thread, of what a run cannot deal with itself. */
@@ -72,6 +73,12 @@ final class NodeRun implements Founder, AutoCloseable {
     void onDamaged(StorageException cause);
 
     void onFatal(String message);
+
+    /** The node has left its cluster, as it was asked to. */
+    void onLeft();
+
+    /** A new metadata group has been founded, which only a new run can take part in. */
+    void onRefounded();
   }
 
   private final NodeConfig config;
@@ -84,8 +91,11 @@ final class NodeRun implements Founder, AutoCloseable {
   private final Presence presence;
   private final Connections connections = new Connections();
   private final HealthStatusManager health = new HealthStatusManager();
+  private final PeerCalls calls;
+  private final Applicant applicant;
+  private final @Nullable ClusterState stored;
   private final RaftLog raft;
-  private volatile @Nullable ClusterState founding;
+  private volatile boolean hasServed;
   private volatile @Nullable RocksEngine engine;
   private volatile @Nullable Server server;
 
@@ -96,35 +106,38 @@ final class NodeRun implements Founder, AutoCloseable {
     this.rows = rows;
     this.listener = listener;
     record = directory.node();
+    stored = directory.metadata();
     threads = new Threads(config.threads());
     presence = new Presence(threads.dataLoops());
-    raft =
-        new RaftLog(
-            directory.raft(),
-            member ->
-                connections.shared(
-                    presence.require().membership().metadata().member(member).getAddress(),
-                    threads.control()));
+    calls = new PeerCalls(connections, threads.control());
+    applicant = new Applicant(config, this, calls, listener::onFatal);
+    raft = new RaftLog(directory.raft(logGeneration()), this::voterChannel);
   }
 
   /** Returns once the port is open. The caller closes the run even if this throws. */
   void start(HostAndPort listen) throws IOException {
-    if (record.getOutdated()) {
-      throw new StartException(outdatedMessage());
+    if (record.getOutdated() || record.getRemoved()) {
+      throw new StartException(
+          OwnEntry.refusal(
+              config, record.getOutdated() ? Retirement.OUTDATED : Retirement.REMOVED));
     }
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
-    ClusterState stored = directory.founding();
     if (stored == null) {
       engine = rows.create();
       serve(listen);
-      log.info("{} listens on {}, and waits for: ringstore cluster init", config.name(), address());
+      log.info(
+          "{} listens on {}, and {}",
+          config.name(),
+          address(),
+          config.join().isEmpty() ? "waits for: ringstore cluster init" : "asks to join");
+      applicant.start();
       return;
     }
-    Metadata metadata = Metadata.of(directory.metadata());
-    Member self = OwnEntry.require(metadata, record.getId(), config, listen);
+    Metadata metadata = Metadata.of(stored);
+    Member self = OwnEntry.require(metadata, record.getId(), config);
     engine = rows.open(metadata, self.getNumber(), clock.wallMicros());
     // A member from its first connection on, so that no caller takes it for an empty node.
-    Runnable begin = assemble(stored, metadata, self.getNumber());
+    Runnable begin = assemble(metadata, self.getNumber());
     serve(listen);
     begin.run();
   }
@@ -142,34 +155,32 @@ final class NodeRun implements Founder, AutoCloseable {
     return presence;
   }
 
-  @SuppressWarnings("deprecation") // Many tools still speak only the older version of reflection.
+  private int logGeneration() {
+    return stored == null ? 0 : stored.getLogGeneration();
+  }
+
+  private @Nullable Channel voterChannel(int number) {
+    Member member = presence.require().membership().metadata().findMember(number);
+    return member == null || member.getFenced()
+        ? null
+        : connections.shared(connections.addressOf(member), threads.control());
+  }
+
   private void serve(HostAndPort listen) {
+    ClusterInit init = new ClusterInit(this, config.seeds(), calls);
     Server built =
-        NettyServerBuilder.forAddress(new InetSocketAddress(listen.getHost(), listen.getPort()))
-            .bossEventLoopGroup(threads.control().netty())
-            .workerEventLoopGroup(threads.data())
-            .channelType(Sockets.serverChannelType())
-            .directExecutor()
-            .flowControlWindow(Sockets.FLOW_WINDOW_BYTES)
-            .maxInboundMessageSize(Sockets.MAX_MESSAGE_BYTES)
-            .permitKeepAliveTime(1, TimeUnit.SECONDS)
-            .permitKeepAliveWithoutCalls(true)
-            .keepAliveTime(1, TimeUnit.MINUTES)
-            .addService(new DataEndpoint(presence))
-            .addService(new SchemaEndpoint(presence))
-            .addService(
-                new AdminEndpoint(
-                    presence,
-                    new ClusterInit(this, config.seeds(), connections, threads.control())))
-            .addService(new PeerEndpoint(presence, connections, this))
-            .addService(raft.service())
-            .addService(health.getHealthService())
-            .addService(ProtoReflectionServiceV1.newInstance())
-            .addService(ProtoReflectionService.newInstance())
-            .build();
+        Services.build(
+            listen,
+            threads,
+            presence,
+            init,
+            new PeerEndpoint(presence, connections, this, applicant),
+            raft.service(),
+            health.getHealthService());
     server = built;
     try {
       built.start();
+      connections.setOwnAddress(address());
     } catch (IOException e) {
       throw new StartException(
           "cannot listen on " + listen + ": " + Throwables.getRootCause(e).getMessage(), e);
@@ -177,7 +188,7 @@ final class NodeRun implements Founder, AutoCloseable {
   }
 
   /** Wires the member, and returns what sets it going. */
-  private Runnable assemble(ClusterState first, Metadata metadata, int self) {
+  private Runnable assemble(Metadata metadata, int self) {
     NodeFiles files = new DirectoryFiles(directory, threads.files());
     Membership membership = new Membership(self, metadata, files);
     Store store =
@@ -203,24 +214,47 @@ final class NodeRun implements Founder, AutoCloseable {
     presence.becomeMember(
         node,
         loop -> node.newLane(loop, inbox -> new PeerLinks(loop, membership, inbox, connections)));
-    founding = first;
     return () -> {
-      Background.watch(
-          log, "Retiring", node.outdated().thenRun(() -> listener.onFatal(outdatedMessage())));
+      membership.onChange(() -> checkLogGeneration(membership.metadata()));
+      Background.watch(log, "Retiring", node.retired().thenAccept(this::onRetired));
+      CompletableFuture<?> serving = node.start().thenRun(this::onServing);
       // Reads and writes do not need the metadata log, so they do not wait for it.
       Background.watch(
           log,
           "Starting",
-          node.start()
-              .thenRun(this::onServing)
-              .thenRunAsync(
-                  () -> metadataLog.start(first, membership), threads.store().background()));
+          serving.thenRunAsync(
+              () -> {
+                if (checkLogGeneration(membership.metadata())) {
+                  metadataLog.start(membership);
+                  OwnEntry.announce(node, address(), control);
+                }
+              },
+              threads.store().background()));
     };
   }
 
+  @CanIgnoreReturnValue
+  private boolean checkLogGeneration(Metadata metadata) {
+    boolean current = metadata.state().getLogGeneration() == logGeneration();
+    if (!current) {
+      threads.control().schedule(PARTING_NANOS, listener::onRefounded);
+    }
+    return current;
+  }
+
   private void onServing() {
+    hasServed = true;
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.SERVING);
     log.info("{} serves on {}", config.name(), address());
+  }
+
+  private void onRetired(Retirement why) {
+    if (why == Retirement.REMOVED && hasServed) {
+      log.info("{} has left the cluster, and stops", config.name());
+      threads.control().schedule(PARTING_NANOS, listener::onLeft);
+    } else {
+      listener.onFatal(OwnEntry.refusal(config, why));
+    }
   }
 
   private void onStoreFailure(RuntimeException cause) {
@@ -233,14 +267,6 @@ final class NodeRun implements Founder, AutoCloseable {
     }
   }
 
-  private String outdatedMessage() {
-    return "the data directory of "
-        + config.name()
-        + " is an older copy than its peers have seen, and could bring deleted rows back; "
-        + "empty it and replace the node with: bootstrap-node --replace "
-        + config.name();
-  }
-
   @Override
   public Identity identity() {
     Member.Builder self =
@@ -251,20 +277,22 @@ final class NodeRun implements Founder, AutoCloseable {
             .setDc(config.dc())
             .setRack(config.rack());
     Identity.Builder identity = Identity.newBuilder().setMember(self).setVnodes(config.vnodes());
-    ClusterState first = founding;
-    return (first == null ? identity : identity.setFounding(first)).build();
+    ClusterNode node = presence.find();
+    return (node == null ? identity : identity.setState(node.membership().metadata().state()))
+        .build();
   }
 
   @Override
-  public CompletableFuture<Identity> found(ClusterState first) {
+  public CompletableFuture<Identity> enrol(ClusterState first) {
     long deadline = clock.nanoTime() + FOUNDING_NANOS;
     return CompletableFuture.runAsync(() -> join(first), threads.files())
-        .thenCompose(joined -> awaitFounders(deadline));
+        .thenCompose(joined -> awaitMembers(deadline));
   }
 
   private void join(ClusterState first) {
-    ClusterState known = founding;
-    if (known != null) {
+    ClusterNode node = presence.find();
+    if (node != null) {
+      ClusterState known = node.membership().metadata().state();
       if (!known.getCluster().getId().equals(first.getCluster().getId())) {
         throw new Refusal(
             Reason.CONFLICT,
@@ -278,24 +306,24 @@ final class NodeRun implements Founder, AutoCloseable {
     Member self =
         OwnEntry.find(metadata, record.getId())
             .orElseThrow(
-                () -> new Refusal(Reason.CONFLICT, "%s is not among the founders", config.name()));
+                () -> new Refusal(Reason.CONFLICT, "%s is not among the members", config.name()));
     try {
-      directory.saveFounding(first);
+      directory.saveMetadata(first);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    assemble(first, metadata, self.getNumber()).run();
+    assemble(metadata, self.getNumber()).run();
   }
 
   /** Gives up quietly: the node is a member all the same, and the status shows who is missing. */
-  private CompletableFuture<Identity> awaitFounders(long deadlineNanos) {
+  private CompletableFuture<Identity> awaitMembers(long deadlineNanos) {
     ClusterNode node = presence.require();
     boolean ready =
         node.isServing()
             && Arrays.stream(node.membership().peers()).allMatch(node.membership()::isAlive);
     return ready || clock.nanoTime() - deadlineNanos > 0
         ? completedFuture(identity())
-        : threads.control().pause(POLL_NANOS).thenCompose(paused -> awaitFounders(deadlineNanos));
+        : threads.control().pause(POLL_NANOS).thenCompose(paused -> awaitMembers(deadlineNanos));
   }
 
   @Override

@@ -1,14 +1,25 @@
 package io.ringstore.server;
 
 import com.google.common.net.HostAndPort;
+import io.ringstore.cluster.ClusterNode;
+import io.ringstore.cluster.member.Background;
+import io.ringstore.cluster.member.Retirement;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.routing.time.Loop;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.StartException;
 import io.ringstore.v1.Member;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Checks a node's settings against what its cluster has on record for it. */
+/** Keeps a node's settings, and what its cluster has on record for it, in step. */
 final class OwnEntry {
+  private static final Logger log = LoggerFactory.getLogger(OwnEntry.class);
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private OwnEntry() {}
 
   static Optional<Member> find(Metadata metadata, String id) {
@@ -20,7 +31,7 @@ final class OwnEntry {
   }
 
   /** Throws {@link StartException} if the settings would make this another node than it was. */
-  static Member require(Metadata metadata, String id, NodeConfig config, HostAndPort listen) {
+  static Member require(Metadata metadata, String id, NodeConfig config) {
     if (metadata.state().getFeatureLevel() > Metadata.FEATURE_LEVEL) {
       throw new StartException(
           "the cluster uses feature level "
@@ -36,11 +47,40 @@ final class OwnEntry {
     same("name", self.getName(), config.name());
     same("dc", self.getDc(), config.dc());
     same("rack", self.getRack(), config.rack());
-    same(
-        config.advertise().isPresent() ? "advertise" : "listen",
-        self.getAddress(),
-        address(config, listen.getHost(), listen.getPort()));
     return self;
+  }
+
+  /** Has the cluster record the node's address if that has changed, trying until it does. */
+  static void announce(ClusterNode node, String address, Loop loop) {
+    Member self = node.membership().metadata().member(node.membership().self());
+    if (!self.getAddress().equals(address)) {
+      Background.watch(
+          log,
+          "Announcing the new address",
+          node.commit(
+                  Command.newBuilder()
+                      .setRelocate(
+                          Member.newBuilder().setNumber(self.getNumber()).setAddress(address)))
+              .handle((made, error) -> true)
+              .thenCompose(tried -> loop.pause(RETRY_NANOS))
+              .thenRun(() -> announce(node, address, loop)));
+    }
+  }
+
+  /** Why a retired node may not run, and what to do instead. */
+  static String refusal(NodeConfig config, Retirement why) {
+    return switch (why) {
+      case OUTDATED ->
+          "the data directory of "
+              + config.name()
+              + " is an older copy than its peers have seen, and could bring deleted rows back; empty it and replace the node with: bootstrap-node --replace "
+              + config.name();
+      case REMOVED ->
+          config.name()
+              + " has been removed from its cluster, and its data may never return; to add this host again, empty "
+              + config.dataDir()
+              + " and run: bootstrap-node --join";
+    };
   }
 
   private static void same(String key, String recorded, String configured) {

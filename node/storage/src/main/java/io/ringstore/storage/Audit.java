@@ -17,24 +17,32 @@ import java.util.List;
  * @param matched whether they added up to the range's digests and counts
  */
 public record Audit(long entries, boolean matched) {
-  private record Start(Engine.View view, Tally kept) {}
+  private record Start(Engine.View view, Tally kept, long revision) {}
 
   static Audit of(StoreCore core, Ledger ledger, int range) {
-    Start start = core.betweenTurns(() -> new Start(core.engine.view(), ledger.copyOf(range)));
+    Start start =
+        core.betweenTurns(
+            () -> new Start(core.engine.view(), ledger.copyOf(range), ledger.revision(range)));
     Tally actual = new Tally(start.kept.range);
     long entries;
     try (Engine.View view = start.view) {
       entries = core.reading(() -> addUp(view, actual.range.keys(ledger.table()), actual));
     }
-    if (Arrays.equals(actual.digests, start.kept.digests)
-        && Arrays.equals(actual.counts, start.kept.counts)) {
+    boolean matched =
+        Arrays.equals(actual.digests, start.kept.digests)
+            && Arrays.equals(actual.counts, start.kept.counts);
+    if (matched && !start.kept.unaudited) {
       return new Audit(entries, true);
     }
-    List<Delta> corrections = corrections(ledger.table(), actual, start.kept);
     return core.betweenTurns(
         () -> {
-          core.ledgers.commit(core.engine, new Batch(), corrections);
-          return new Audit(entries, false);
+          boolean stillApplies = core.isCurrent(ledger) && ledger.revision(range) == start.revision;
+          if (stillApplies) {
+            core.ledgers.commit(
+                core.engine, new Batch(), corrections(ledger.table(), actual, start.kept));
+            ledger.markAudited(range);
+          }
+          return new Audit(entries, start.kept.unaudited || !stillApplies);
         });
   }
 

@@ -1,37 +1,67 @@
 package io.ringstore.storage;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.metadata.Ranges;
 import io.ringstore.model.row.Marks;
 import io.ringstore.peer.v1.TallyRecord;
 import io.ringstore.storage.engine.Batch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
-/** All that a replica knows about one table without reading its rows. Thread-safe. */
+/**
+ * All that a replica knows about one table without reading its rows. It is for one way of cutting
+ * the ring: when that changes, a new ledger takes over and this one stays as it was. Thread-safe.
+ */
 public final class Ledger {
   private final int table;
   private final Ranges ranges;
   // Sparse, and iterated in an order that is the same in every run.
   private final Map<Integer, Tally> tallies = new HashMap<>();
+  private final Map<Integer, Long> revisions = new HashMap<>();
   private long unreclaimedRows;
   private volatile Standing standing = Standing.NEW;
 
   /** Never reset, so a reader that checks it after reading a row cannot have missed a delete. */
-  private volatile boolean mayHaveRangeDeletes;
+  private final AtomicBoolean mayHaveRangeDeletes;
+
+  /** Ranges of an earlier ring whose records the next checkpoint removes. */
+  private final List<TokenRange> obsolete = new ArrayList<>();
 
   Ledger(int table, Ranges ranges) {
+    this(table, ranges, new AtomicBoolean());
+  }
+
+  private Ledger(int table, Ranges ranges, AtomicBoolean mayHaveRangeDeletes) {
+    this.mayHaveRangeDeletes = mayHaveRangeDeletes;
     this.table = table;
     this.ranges = ranges;
   }
 
   public int table() {
     return table;
+  }
+
+  public Ranges ranges() {
+    return ranges;
+  }
+
+  /**
+   * The ranges whose digests mean nothing until {@link Store#audit} has added them up, ascending.
+   */
+  public synchronized int[] unaudited() {
+    return rangesWhere(tally -> tally.unaudited);
+  }
+
+  /** The ranges that may hold anything, ascending. */
+  public synchronized int[] occupied() {
+    return rangesWhere(tally -> !tally.isEmpty());
   }
 
   public Standing standing() {
@@ -57,6 +87,18 @@ public final class Ledger {
     return tally == null ? new long[Segments.PER_RANGE] : tally.digests.clone();
   }
 
+  public synchronized boolean holdsAnythingIn(int segment) {
+    Tally tally = tallies.get(Segments.rangeOf(segment));
+    return tally != null && tally.digests[Segments.indexOf(segment)] != 0;
+  }
+
+  /** Whether the digests of all of some ranges can be compared. */
+  public synchronized boolean isAudited(int[] someRanges) {
+    return Arrays.stream(someRanges)
+        .mapToObj(tallies::get)
+        .noneMatch(tally -> tally != null && tally.unaudited);
+  }
+
   public synchronized long count(Count count) {
     return tallies.values().stream().mapToLong(tally -> tally.count(count)).sum();
   }
@@ -69,20 +111,17 @@ public final class Ledger {
   /** The ranges with a tombstone that a mark at {@code micros} would purge, and theirs does not. */
   public synchronized int[] purgeableAt(long micros) {
     Marks marks = standing.marks();
-    return tallies.entrySet().stream()
-        .filter(entry -> entry.getValue().earliestPurgeDue() <= micros)
-        .filter(
-            entry -> entry.getValue().earliestPurgeDue() > marks.at(entry.getValue().range.last()))
-        .mapToInt(Map.Entry::getKey)
-        .sorted()
-        .toArray();
+    return rangesWhere(
+        tally ->
+            tally.earliestPurgeDue() <= micros
+                && tally.earliestPurgeDue() > marks.earliestIn(tally.range));
   }
 
   /** Whether a segment still holds tombstones that its mark has purged. */
   public synchronized boolean awaitsSweep(int segment) {
     Tally tally = tallies.get(Segments.rangeOf(segment));
     return tally != null
-        && tally.purgeDue(Segments.indexOf(segment)) <= standing.marks().at(tally.range.last());
+        && tally.purgeDue(Segments.indexOf(segment)) <= standing.marks().earliestIn(tally.range);
   }
 
   /** The segments in which a sweep has work; with {@code all}, each that holds anything. */
@@ -120,25 +159,74 @@ public final class Ledger {
     return tally == null ? new Tally(ranges.get(range)) : tally.copy();
   }
 
+  /**
+   * Rises when a range's tally is corrected or emptied, which outdates an audit that is under way.
+   */
+  synchronized long revision(int range) {
+    return revisions.getOrDefault(range, 0L);
+  }
+
   synchronized void clear(int range) {
+    revisions.merge(range, 1L, Long::sum);
+    Tally old = tally(range);
+    unreclaimedRows += old.count(Count.ROWS) + old.count(Count.TOMBSTONES);
     tallies.remove(range);
     tally(range).changedSinceCheckpoint = true;
   }
 
-  synchronized void load(TallyRecord record) {
-    Tally tally = tally(ranges.indexOf(record.getFirstToken()));
-    checkState(tally.range.first() == record.getFirstToken(), "the digests are of another ring");
-    tally.load(record);
+  synchronized void markAudited(int range) {
+    Tally tally = tally(range);
+    tally.changedSinceCheckpoint |= tally.unaudited;
+    tally.unaudited = false;
+    revisions.merge(range, 1L, Long::sum);
+  }
+
+  /** Takes on a stored tally. One with other bounds keeps only its counts, until an audit. */
+  synchronized void load(TokenRange range, TallyRecord record) {
+    int first = ranges.indexOf(range.first());
+    if (ranges.get(first).equals(range)) {
+      tally(first).load(record);
+      return;
+    }
+    obsolete.add(range);
+    Tally old = new Tally(range);
+    old.load(record);
+    for (int index = first; index <= ranges.indexOf(range.last()) && !old.isEmpty(); index++) {
+      Tally tally = tally(index);
+      tally.unaudited = true;
+      tally.changedSinceCheckpoint = true;
+      if (index == first) {
+        Arrays.setAll(tally.counts, i -> tally.counts[i] + old.counts[i]);
+      }
+    }
+  }
+
+  /** This ledger's successor on a ring with other cuts. */
+  synchronized Ledger recut(Ranges next) {
+    Ledger successor = new Ledger(table, next, mayHaveRangeDeletes);
+    successor.setStanding(standing);
+    tallies.values().forEach(tally -> successor.load(tally.range, tally.toRecord()));
+    successor.tallies.values().forEach(tally -> tally.changedSinceCheckpoint = true);
+    successor.finishLoading();
+    return successor;
+  }
+
+  synchronized boolean hasObsoleteRecords() {
+    return !obsolete.isEmpty();
   }
 
   /** Derives what is kept in memory only, once the checkpoint and the journal are loaded. */
   synchronized void finishLoading() {
     tallies.values().forEach(Tally::expectUnknown);
-    mayHaveRangeDeletes = count(Count.RANGE_DELETES) > 0;
+    if (count(Count.RANGE_DELETES) > 0) {
+      expectRangeDeletes();
+    }
   }
 
   /** Adds the tallies that have changed since the last call to {@code batch}. */
   synchronized void checkpoint(Batch batch) {
+    obsolete.forEach(range -> batch.delete(Records.tally(table, range)));
+    obsolete.clear();
     for (Tally tally : tallies.values()) {
       if (tally.changedSinceCheckpoint) {
         batch.put(Records.tally(table, tally.range), tally.toRecord().toByteArray());
@@ -159,12 +247,20 @@ public final class Ledger {
   }
 
   boolean mayHaveRangeDeletes() {
-    return mayHaveRangeDeletes;
+    return mayHaveRangeDeletes.get();
   }
 
   /** Called before the commit that stores one. */
   void expectRangeDeletes() {
-    mayHaveRangeDeletes = true;
+    mayHaveRangeDeletes.set(true);
+  }
+
+  private int[] rangesWhere(Predicate<Tally> test) {
+    return tallies.entrySet().stream()
+        .filter(entry -> test.test(entry.getValue()))
+        .mapToInt(Map.Entry::getKey)
+        .sorted()
+        .toArray();
   }
 
   private Tally tally(int range) {

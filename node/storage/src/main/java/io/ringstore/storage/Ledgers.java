@@ -1,6 +1,8 @@
 package io.ringstore.storage;
 
+import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Ranges;
 import io.ringstore.peer.v1.TallyRecord;
 import io.ringstore.storage.engine.Batch;
 import io.ringstore.storage.engine.Engine;
@@ -22,17 +24,18 @@ final class Ledgers {
   private static final int JOURNAL_RECORDS = 8_192;
   private static final long JOURNAL_BYTES = 16 << 20;
 
-  private final Supplier<Metadata> metadata;
   private final Map<Integer, Ledger> ledgers = new ConcurrentHashMap<>();
   private final AtomicInteger journalRecords = new AtomicInteger();
   private final AtomicLong journalBytes = new AtomicLong();
 
-  private Ledgers(Supplier<Metadata> metadata) {
-    this.metadata = metadata;
+  private Ranges ranges;
+
+  private Ledgers(Ranges ranges) {
+    this.ranges = ranges;
   }
 
   static Ledgers load(Engine engine, Supplier<Metadata> metadata) {
-    Ledgers loaded = new Ledgers(metadata);
+    Ledgers loaded = new Ledgers(metadata.get().ranges());
     try (Engine.View view = engine.view()) {
       Records.forEach(
           view,
@@ -41,8 +44,12 @@ final class Ledgers {
       Records.forEach(
           view,
           Records.TALLIES,
-          (key, value) ->
-              loaded.of(Records.numberOf(key)).load(Records.parse(TallyRecord.parser(), value)));
+          (key, value) -> {
+            TallyRecord record = Records.parse(TallyRecord.parser(), value);
+            loaded
+                .of(Records.numberOf(key))
+                .load(new TokenRange(record.getFirstToken(), Records.tokenOf(key)), record);
+          });
       Records.forEach(
           view,
           Records.JOURNAL,
@@ -53,14 +60,30 @@ final class Ledgers {
           });
     }
     loaded.ledgers.values().forEach(Ledger::finishLoading);
+    // A crash came between storing a new ring and the checkpoint that goes with it.
+    if (loaded.ledgers.values().stream().anyMatch(Ledger::hasObsoleteRecords)) {
+      loaded.checkpoint(engine, new Batch());
+    }
     return loaded;
   }
 
   Ledger of(int table) {
     Ledger ledger = ledgers.get(table);
-    return ledger != null
-        ? ledger
-        : ledgers.computeIfAbsent(table, id -> new Ledger(id, metadata.get().ranges()));
+    return ledger != null ? ledger : create(table);
+  }
+
+  private synchronized Ledger create(int table) {
+    return ledgers.computeIfAbsent(table, id -> new Ledger(id, ranges));
+  }
+
+  /** Moves every ledger to other cuts, and says whether they differ. A checkpoint must follow. */
+  synchronized boolean recut(Ranges next) {
+    if (next.equals(ranges)) {
+      return false;
+    }
+    ranges = next;
+    ledgers.replaceAll((table, ledger) -> ledger.recut(next));
+    return true;
   }
 
   /** The tables that have a ledger, dropped ones included, ascending. */

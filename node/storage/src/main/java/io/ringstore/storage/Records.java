@@ -43,6 +43,10 @@ final class Records {
     return in(TALLIES, Key.before(table, range.last()));
   }
 
+  static long tokenOf(byte[] key) {
+    return ByteBuffer.wrap(key).getLong(5) ^ Long.MIN_VALUE;
+  }
+
   static int numberOf(byte[] key) {
     return ByteBuffer.wrap(key).getInt(1);
   }

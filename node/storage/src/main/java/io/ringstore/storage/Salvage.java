@@ -4,6 +4,7 @@ import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.schema.TableSchema;
@@ -53,10 +54,15 @@ public final class Salvage {
       Standing standing = known == null ? Standing.NEW : known;
       boolean complete = whole && known != null;
       List<TokenRange> lost = new ArrayList<>();
-      for (int index : metadata.replication(table).rangesOf(self)) {
+      Shift shift = metadata.shift(table);
+      for (int index = 0; index < metadata.ranges().size(); index++) {
+        boolean held = shift.before().holds(self, index) || shift.after().holds(self, index);
+        if (!held && !metadata.state().containsHandovers(self)) {
+          continue;
+        }
         TokenRange range = metadata.ranges().get(index);
         boolean copied = damaged != null && salvage.copyRange(damaged, range.keys(table.id()));
-        if (!copied || !complete || standing.isLost(range)) {
+        if (held && (!copied || !complete || standing.isLost(range))) {
           lost.add(range);
         }
       }
@@ -65,7 +71,7 @@ public final class Salvage {
       Marks seals = complete ? standing.seals() : standing.seals().max(lostAt);
       salvage.batch.put(
           Records.numbered(Records.TABLES, table.id()),
-          new Standing(seals, standing.marks(), lostAt, standing.sweptDrops()).encode());
+          standing.with(seals, standing.marks(), lostAt).encode());
       lostRanges += lost.size();
     }
     salvage.commit();

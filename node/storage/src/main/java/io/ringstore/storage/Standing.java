@@ -13,9 +13,10 @@ import io.ringstore.peer.v1.TableRecord;
  * @param marks deletes due at or before these times are forgotten
  * @param lost marked on the ranges that lost rows to damage, and must not be read until rebuilt
  * @param sweptDrops how many dropped columns have been swept out of every row
+ * @param admittedPlan the last plan for which it took on the seals of the ranges that it gains
  */
-public record Standing(Marks seals, Marks marks, Marks lost, int sweptDrops) {
-  static final Standing NEW = new Standing(Marks.NONE, Marks.NONE, Marks.NONE, 0);
+public record Standing(Marks seals, Marks marks, Marks lost, int sweptDrops, long admittedPlan) {
+  static final Standing NEW = new Standing(Marks.NONE, Marks.NONE, Marks.NONE, 0, 0);
 
   static Standing decode(byte[] bytes) {
     TableRecord record = Records.parse(TableRecord.parser(), bytes);
@@ -23,7 +24,8 @@ public record Standing(Marks seals, Marks marks, Marks lost, int sweptDrops) {
         Marks.of(record.getSeals()),
         Marks.of(record.getMarks()),
         Marks.of(record.getLost()),
-        record.getSweptDrops());
+        record.getSweptDrops(),
+        record.getAdmittedPlan());
   }
 
   byte[] encode() {
@@ -32,8 +34,13 @@ public record Standing(Marks seals, Marks marks, Marks lost, int sweptDrops) {
         .setMarks(marks.toMessage())
         .setLost(lost.toMessage())
         .setSweptDrops(sweptDrops)
+        .setAdmittedPlan(admittedPlan)
         .build()
         .toByteArray();
+  }
+
+  Standing with(Marks newSeals, Marks newMarks, Marks newLost) {
+    return new Standing(newSeals, newMarks, newLost, sweptDrops, admittedPlan);
   }
 
   public boolean isLost(TokenRange range) {

@@ -2,7 +2,7 @@ package io.ringstore.storage;
 
 import com.google.common.primitives.Ints;
 import io.ringstore.model.key.KeySpan;
-import io.ringstore.model.key.TokenRange;
+import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Ranges;
 import io.ringstore.model.row.Marks;
 import io.ringstore.storage.engine.Batch;
@@ -22,7 +22,7 @@ final class StandingChange {
     this.core = core;
     this.ledger = ledger;
     this.before = ledger.standing();
-    this.ranges = core.metadata.get().ranges();
+    this.ranges = ledger.ranges();
   }
 
   /** Refused on a lost range, whose replica cannot vouch for what it was sent before. */
@@ -30,10 +30,7 @@ final class StandingChange {
     if (!times.min(before.lost()).isEmpty()) {
       return false;
     }
-    core.save(
-        ledger,
-        new Standing(
-            before.seals().max(times), before.marks(), before.lost(), before.sweptDrops()));
+    core.save(ledger, before.with(before.seals().max(times), before.marks(), before.lost()));
     return true;
   }
 
@@ -58,8 +55,7 @@ final class StandingChange {
     if (!toEmpty.isEmpty()) {
       empty(toEmpty);
     }
-    core.save(
-        ledger, new Standing(seals, before.marks().max(marks), before.lost(), before.sweptDrops()));
+    core.save(ledger, before.with(seals, before.marks().max(marks), before.lost()));
     return true;
   }
 
@@ -68,23 +64,46 @@ final class StandingChange {
         .anyMatch(range -> before.marks().within(ranges.get(range)).exceeds(rebuiltAt))) {
       return false;
     }
-    List<TokenRange> left =
-        lostRanges().stream()
-            .filter(range -> !Ints.contains(rebuilt, range))
-            .map(ranges::get)
-            .toList();
+    return unmarkLost(rebuilt);
+  }
+
+  boolean admit(Marks seals, long plan) {
     core.save(
         ledger,
         new Standing(
-            before.seals(),
+            before.seals().max(seals),
             before.marks(),
-            Marks.of(left, before.lost().latest()),
-            before.sweptDrops()));
+            before.lost(),
+            before.sweptDrops(),
+            Math.max(plan, before.admittedPlan())));
     return true;
   }
 
+  boolean isAt(Metadata metadata) {
+    return core.metadata.get().state().getPlacementEpoch() == metadata.state().getPlacementEpoch();
+  }
+
+  boolean release(int[] released) {
+    empty(Ints.asList(released));
+    return unmarkLost(released);
+  }
+
   boolean noteSwept(int drops) {
-    core.save(ledger, new Standing(before.seals(), before.marks(), before.lost(), drops));
+    core.save(
+        ledger,
+        new Standing(before.seals(), before.marks(), before.lost(), drops, before.admittedPlan()));
+    return true;
+  }
+
+  private boolean unmarkLost(int[] some) {
+    int[] left =
+        lostRanges().stream()
+            .mapToInt(range -> range)
+            .filter(range -> !Ints.contains(some, range))
+            .toArray();
+    core.save(
+        ledger,
+        before.with(before.seals(), before.marks(), ranges.marks(left, before.lost().latest())));
     return true;
   }
 

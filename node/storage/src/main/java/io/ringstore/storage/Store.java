@@ -59,6 +59,15 @@ public final class Store {
     return core.ledgers.of(table);
   }
 
+  /**
+   * Runs {@code publish}, which makes {@code next} the metadata, between turns. So once anyone sees
+   * a new epoch, every write of an older one is either in the digests or will be refused: this is
+   * the fence that a plan relies on. Waits for the disk.
+   */
+  public void adopt(Metadata next, Runnable publish) {
+    core.adopt(next, publish);
+  }
+
   public boolean hasFailed() {
     return core.hasFailed();
   }
@@ -136,7 +145,22 @@ public final class Store {
 
   /** Serves lost ranges again, unless the marks have moved from those that they were rebuilt at. */
   public CompletableFuture<Boolean> recover(int table, int[] ranges, Marks rebuiltAt) {
-    return change(table, standings -> standings.recover(ranges, rebuiltAt));
+    Ledger asked = ledger(table);
+    return change(
+        table, standings -> core.isCurrent(asked) && standings.recover(ranges, rebuiltAt));
+  }
+
+  /** Takes on the seals of the ranges that this replica gains in a plan. */
+  public CompletableFuture<Boolean> admit(int table, Marks seals, long plan) {
+    return change(table, standings -> standings.admit(seals, plan));
+  }
+
+  /**
+   * Removes ranges that are no longer this replica's, unless the placement has changed since {@code
+   * at}.
+   */
+  public CompletableFuture<Boolean> release(int table, int[] ranges, Metadata at) {
+    return change(table, standings -> standings.isAt(at) && standings.release(ranges));
   }
 
   private CompletableFuture<Boolean> change(int table, Predicate<StandingChange> change) {
@@ -147,8 +171,12 @@ public final class Store {
 
   /** Rereads a range's rows, and corrects its digests if they do not match. */
   public CompletableFuture<Audit> audit(int table, int range) {
-    return CompletableFuture.supplyAsync(
-        () -> Audit.of(core, ledger(table), range), threads.background());
+    return audit(ledger(table), range);
+  }
+
+  /** The same for a range of a given ledger. If that has been retired, it changes nothing. */
+  public CompletableFuture<Audit> audit(Ledger ledger, int range) {
+    return CompletableFuture.supplyAsync(() -> Audit.of(core, ledger, range), threads.background());
   }
 
   /** Rereads every file. Damage fails the future and the store. */

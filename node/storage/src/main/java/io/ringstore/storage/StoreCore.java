@@ -77,6 +77,26 @@ final class StoreCore {
     }
   }
 
+  /** A failed store takes no writes, so it can move on without its checkpoint. */
+  void adopt(Metadata next, Runnable publish) {
+    gate.writeLock().lock();
+    try {
+      if (ledgers.recut(next.ranges()) && !hasFailed()) {
+        ledgers.checkpoint(engine, new Batch());
+      }
+    } catch (StorageException e) {
+      fail(e);
+    } finally {
+      publish.run();
+      gate.writeLock().unlock();
+    }
+  }
+
+  /** Whether a ledger is still its table's, and not one that a new ring has retired. */
+  boolean isCurrent(Ledger ledger) {
+    return ledger.equals(ledgers.of(ledger.table()));
+  }
+
   void checkpointIfDue() {
     if (!ledgers.needsCheckpoint() || hasFailed()) {
       return;

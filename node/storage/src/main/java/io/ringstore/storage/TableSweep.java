@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class TableSweep {
   private final StoreCore core;
   private final RowReader reader;
   private final Ranges ranges;
-  private final TableSchema table;
+  private TableSchema table;
   private final Ledger ledger;
   private final long expiredMicros;
   private final int drops;
@@ -54,9 +55,9 @@ final class TableSweep {
       StoreCore core, RowReader reader, Metadata metadata, TableSchema table, long expiredMicros) {
     this.core = core;
     this.reader = reader;
-    this.ranges = metadata.ranges();
     this.table = table;
     this.ledger = core.ledgers.of(table.id());
+    this.ranges = ledger.ranges();
     this.expiredMicros = expiredMicros;
     this.drops =
         metadata.state().getTablesOrThrow(table.id()).getLastColumnId() - table.columns().size();
@@ -71,7 +72,7 @@ final class TableSweep {
 
   /** The next rows to tidy and range deletes to remove, which may be none; null at the end. */
   @Nullable RowSet nextRows() {
-    if (rest == null && segments.isEmpty()) {
+    if ((rest == null && segments.isEmpty()) || !core.isCurrent(ledger)) {
       return null;
     }
     List<KeyedRow> rows = new ArrayList<>();
@@ -85,6 +86,8 @@ final class TableSweep {
         segment = segments.remove();
         ledger.clearDue(segment);
         standing = ledger.standing();
+        // A column that was added since the sweep began has due times too.
+        table = Objects.requireNonNullElse(core.metadata.get().findTable(table.id()), table);
       }
       KeySpan span = rest != null ? rest : Segments.keys(ranges, table.id(), segment);
       RowReader.Scanned scanned =
@@ -121,11 +124,14 @@ final class TableSweep {
 
   /** Returns the freed space, where that is worth a compaction. */
   void finish() {
+    if (!core.isCurrent(ledger)) {
+      return; // Its successor has everything swept again.
+    }
     boolean newDrops = drops > ledger.standing().sweptDrops();
     long rows = sweptByRange.values().stream().mapToLong(swept -> swept.rows).sum();
     long bytes = sweptByRange.values().stream().mapToLong(swept -> swept.bytes).sum();
     long unreclaimed = ledger.addUnreclaimedRows(rows);
-    if (rows > 0
+    if (unreclaimed > 0
         && (newDrops
             || isQuarter(unreclaimed, ledger.count(Count.ROWS))
             || isQuarter(bytes, ledger.count(Count.BYTES)))) {
@@ -141,7 +147,8 @@ final class TableSweep {
           });
     }
     if (newDrops) {
-      core.betweenTurns(() -> new StandingChange(core, ledger).noteSwept(drops));
+      core.betweenTurns(
+          () -> new StandingChange(core, core.ledgers.of(table.id())).noteSwept(drops));
     }
   }
 

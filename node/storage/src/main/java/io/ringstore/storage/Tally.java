@@ -19,6 +19,9 @@ final class Tally {
   long digest;
   boolean changedSinceCheckpoint;
 
+  /** Its bounds have changed, so its digests mean nothing until its rows are added up again. */
+  boolean unaudited;
+
   // Per segment, no later than the truth. Kept in memory only, and absent while nothing is due.
   private long @Nullable [] freeDue;
   private long @Nullable [] purgeDue;
@@ -32,7 +35,8 @@ final class Tally {
       digests[i] = record.getDigests(i);
       digest += digests[i];
     }
-    Arrays.setAll(counts, record::getCounts);
+    Arrays.setAll(counts, i -> counts[i] + record.getCounts(i));
+    unaudited |= record.getUnaudited();
   }
 
   TallyRecord toRecord() {
@@ -40,7 +44,12 @@ final class Tally {
         .setFirstToken(range.first())
         .addAllDigests(Longs.asList(digests))
         .addAllCounts(Longs.asList(counts))
+        .setUnaudited(unaudited)
         .build();
+  }
+
+  boolean isEmpty() {
+    return !unaudited && digest == 0 && count(Count.BYTES) == 0;
   }
 
   Tally copy() {

@@ -56,8 +56,8 @@ final class Writer {
         change.verdict = core.hasFailed() ? Verdict.NOT_SERVING : turn.stage(change);
       }
       turn.commit();
-    } catch (RuntimeException e) {
-      core.fail(e);
+    } catch (RuntimeException | Error e) {
+      core.fail(e instanceof RuntimeException cause ? cause : new IllegalStateException(e));
       taken.forEach(change -> change.verdict = Verdict.FAILED);
     } finally {
       core.gate.readLock().unlock();

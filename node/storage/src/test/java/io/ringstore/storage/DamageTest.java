@@ -98,6 +98,7 @@ class DamageTest {
                 everywhere(5),
                 everywhere(5),
                 Marks.of(List.of(disk.metadata.ranges().get(range)), NOW),
+                0,
                 0));
     assertThat(IntStream.range(0, PARTITIONS).filter(p -> !holds(p)))
         .allMatch(p -> disk.metadata.ranges().indexOf(partition(p).token()) == range);
@@ -125,7 +126,7 @@ class DamageTest {
     assertThat(IntStream.range(0, PARTITIONS).filter(this::holds))
         .isEqualTo(IntStream.range(0, VICTIM).boxed().toList());
     assertThat(disk.ledger().standing())
-        .isEqualTo(new Standing(everywhere(NOW), everywhere(5), everywhere(NOW), 0));
+        .isEqualTo(new Standing(everywhere(NOW), everywhere(5), everywhere(NOW), 0, 0));
 
     // The rows' deletes may have been in the lost part of the log, and purged everywhere since.
     assertThat(disk.store.purge(Requests.TABLE_ID, everywhere(50)).join()).isTrue();

@@ -57,6 +57,9 @@ public final class Limits {
   /** Replicas of one keyspace, over all data centres. */
   public static final int REPLICAS = 32;
 
+  /** Tokens of one node. */
+  public static final int VNODES = 4_096;
+
   /** How far a stamp may be from a node's clock. */
   public static final long CLOCK_BOUND_MICROS = 500_000;
 

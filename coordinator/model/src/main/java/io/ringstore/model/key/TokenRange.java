@@ -10,6 +10,11 @@ public record TokenRange(long first, long last) {
     return new TokenRange(span.from().token(), span.lastToken());
   }
 
+  /** Its share of all tokens. */
+  public double share() {
+    return ((double) last - (double) first + 1) / 0x1p64;
+  }
+
   public KeySpan keys(int table) {
     return KeySpan.ofTokens(table, first, last);
   }

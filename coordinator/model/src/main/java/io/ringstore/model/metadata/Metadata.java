@@ -2,14 +2,11 @@ package io.ringstore.model.metadata;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Longs;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.TableState;
-import io.ringstore.ring.RingNode;
-import io.ringstore.ring.TokenRing;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
@@ -30,36 +27,27 @@ public final class Metadata {
 
   private final ClusterState state;
   private final @Nullable Member[] members;
-  private final TokenRing ring;
-  private final Ranges ranges;
-  private final Map<Map<String, Integer>, Replication> replications = new HashMap<>();
+  private final Placements placements;
   private final Map<String, Keyspace> keyspaces = new HashMap<>();
   private final Map<String, TableSchema> tablesByName = new LinkedHashMap<>();
   private final Map<Integer, TableEntry> tablesById = new HashMap<>();
 
-  private record TableEntry(TableSchema schema, Replication replication, long sinceEpoch) {}
+  private record TableEntry(TableSchema schema, Shift shift, long sinceEpoch) {}
 
   private Metadata(ClusterState state, @Nullable Metadata previous) {
     this.state = state;
     List<Member> list = state.getCluster().getMembersList();
     members = new Member[list.stream().mapToInt(Member::getNumber).max().orElse(0) + 1];
     list.forEach(member -> members[member.getNumber()] = member);
-    // A schema change leaves the ring alone, and on a large cluster the ring is most of the work.
-    Metadata sameRing = previous != null && previous.members().equals(list) ? previous : null;
-    ring =
-        sameRing != null
-            ? sameRing.ring
-            : TokenRing.of(list.stream().map(Metadata::ringNode).toList());
-    ranges = sameRing != null ? sameRing.ranges : new Ranges(ring);
-    for (Keyspace keyspace : state.getCluster().getKeyspacesList()) {
-      keyspaces.put(keyspace.getName(), keyspace);
-      Map<String, Integer> factors = keyspace.getReplicationMap();
-      if (!replications.containsKey(factors)) {
-        Replication known = sameRing == null ? null : sameRing.replications.get(factors);
-        replications.put(
-            factors, known != null ? known : new Replication(ring, ranges, list, factors));
-      }
-    }
+    boolean sameRings =
+        previous != null
+            && previous.members().equals(list)
+            && previous.state.getPlan().getTokensMap().equals(state.getPlan().getTokensMap());
+    placements = new Placements(state, previous == null ? null : previous.placements, sameRings);
+    state
+        .getCluster()
+        .getKeyspacesList()
+        .forEach(keyspace -> keyspaces.put(keyspace.getName(), keyspace));
     for (Table table : state.getCluster().getTablesList()) {
       TableSchema known = previous == null ? null : previous.findTable(table.getId());
       TableSchema schema =
@@ -72,7 +60,7 @@ public final class Metadata {
           table.getId(),
           new TableEntry(
               schema,
-              requireNonNull(replications.get(keyspace.getReplicationMap())),
+              placements.shift(keyspace, state.getPlan()),
               Math.max(changed, state.getPlacementEpoch())));
     }
   }
@@ -89,11 +77,6 @@ public final class Metadata {
   /** The same as {@code of(next)}, reusing what has not changed. */
   public Metadata advance(ClusterState next) {
     return new Metadata(next, this);
-  }
-
-  private static RingNode ringNode(Member member) {
-    return new RingNode(
-        member.getName(), member.getDc(), member.getRack(), Longs.toArray(member.getTokensList()));
   }
 
   public ClusterState state() {
@@ -120,12 +103,47 @@ public final class Metadata {
     return requireNonNull(findMember(number), "no such member");
   }
 
-  public TokenRing ring() {
-    return ring;
+  /**
+   * The member of this name, or a {@link Refusal}. Of a dead node and its replacement, the first.
+   */
+  public Member member(String name) {
+    return members().stream()
+        .filter(member -> member.getName().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> new Refusal(Reason.UNKNOWN_NODE, "there is no node %s", Failures.quote(name)));
+  }
+
+  /** A name for messages, also of a member that has been removed. */
+  public String nameOf(int number) {
+    Member member = findMember(number);
+    return member == null ? "a removed node" : member.getName();
+  }
+
+  /**
+   * Whether a member has been removed or fenced off. One that is merely too new to know has not.
+   */
+  public boolean shutsOut(int number) {
+    Member member = findMember(number);
+    return member == null ? number <= state.getLastMemberNumber() : member.getFenced();
+  }
+
+  /** The ring that serves now. */
+  public Layout layout() {
+    return placements.before;
+  }
+
+  /** The ring once the running plan has ended. */
+  public Layout layoutAfterPlan() {
+    return placements.after;
+  }
+
+  public List<Member> membersAfterPlan() {
+    return Placements.afterPlan(members(), state.getPlan());
   }
 
   public Ranges ranges() {
-    return ranges;
+    return placements.ranges;
   }
 
   public @Nullable Keyspace findKeyspace(String name) {
@@ -185,16 +203,25 @@ public final class Metadata {
     return entry == null || epoch < entry.sinceEpoch;
   }
 
+  public Shift shift(Keyspace keyspace) {
+    return placements.shift(keyspace, state.getPlan());
+  }
+
+  public Shift shift(TableSchema table) {
+    return requireNonNull(tablesById.get(table.id())).shift;
+  }
+
+  /** The replicas that serve now; during a plan, the old ones. */
   public Replication replication(Keyspace keyspace) {
-    return requireNonNull(replications.get(keyspace.getReplicationMap()));
+    return shift(keyspace).before();
   }
 
   public Replication replication(TableSchema table) {
-    return requireNonNull(tablesById.get(table.id())).replication;
+    return shift(table).before();
   }
 
   /** Member numbers in ring order. The array is shared: the caller must not change it. */
   public int[] replicas(TableSchema table, long token) {
-    return replication(table).replicas(ranges.indexOf(token));
+    return replication(table).replicas(ranges().indexOf(token));
   }
 }

@@ -2,30 +2,34 @@ package io.ringstore.model.metadata;
 
 import com.google.common.primitives.Ints;
 import io.ringstore.ring.Placement;
-import io.ringstore.ring.TokenRing;
-import io.ringstore.v1.Member;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
-/** Which members hold each range under one choice of replication factors. Immutable. */
+/**
+ * Which members hold each range, on one ring and with one choice of replication factors. Immutable.
+ */
 public final class Replication {
+  private final Layout layout;
   private final Placement placement;
   private final int[][] replicas;
   private final Map<Integer, int[]> rangesByMember = new ConcurrentHashMap<>();
 
-  Replication(TokenRing ring, Ranges ranges, List<Member> members, Map<String, Integer> factors) {
-    placement = Placement.of(ring, factors);
+  Replication(Layout layout, Ranges ranges, Map<String, Integer> factors) {
+    this.layout = layout;
+    placement = Placement.of(layout.ring(), factors);
     replicas = new int[ranges.size()][];
     IdentityHashMap<int[], int[]> numbered = new IdentityHashMap<>();
     for (int range = 0; range < replicas.length; range++) {
       replicas[range] =
           numbered.computeIfAbsent(
-              placement.replicas(range % ring.size()),
-              nodes -> Arrays.stream(nodes).map(node -> members.get(node).getNumber()).toArray());
+              placement.replicas(layout.ring().rangeOf(ranges.get(range).last())),
+              nodes ->
+                  Arrays.stream(nodes)
+                      .map(node -> layout.holders().get(node).getNumber())
+                      .toArray());
     }
   }
 
@@ -48,11 +52,23 @@ public final class Replication {
 
   /** The ranges that both members hold, ascending. */
   public int[] sharedBy(int member, int other) {
-    return Arrays.stream(rangesOf(member)).filter(range -> holds(other, range)).toArray();
+    return heldAmong(other, rangesOf(member));
   }
 
-  /** Each member's share of the data, replicas included, in the order of the members. */
-  public double[] ownership() {
-    return placement.ownership();
+  public int[] heldAmong(int member, int[] ranges) {
+    return Arrays.stream(ranges).filter(range -> holds(member, range)).toArray();
+  }
+
+  /** Every member that holds any of some ranges, ascending. */
+  public IntStream holdersOf(int[] ranges) {
+    return Arrays.stream(ranges)
+        .flatMap(range -> Arrays.stream(replicas[range]))
+        .distinct()
+        .sorted();
+  }
+
+  /** Each holder's share of the data, replicas included, by member number. */
+  public Map<Integer, Double> ownership() {
+    return layout.byNumber(placement.ownership());
   }
 }

@@ -63,6 +63,15 @@ public final class Marks {
     return step < ends.length ? micros[step] : UNMARKED;
   }
 
+  /** The earliest time on any token of a range. */
+  public long earliestIn(TokenRange range) {
+    long earliest = at(range.last());
+    for (int step = stepOf(range.first()); step < stepOf(range.last()); step++) {
+      earliest = Math.min(earliest, micros[step]);
+    }
+    return earliest;
+  }
+
   public long latest() {
     return Arrays.stream(micros).max().orElse(UNMARKED);
   }

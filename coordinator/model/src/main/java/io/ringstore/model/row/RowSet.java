@@ -6,9 +6,11 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import com.google.protobuf.UnsafeByteOperations;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
+import io.ringstore.peer.v1.Copy;
 import io.ringstore.peer.v1.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +134,28 @@ public record RowSet(List<KeyedRow> rows, RangeDeletes deletes) {
       sum += hash;
     }
     return sum;
+  }
+
+  /** CRC-32C of every byte, values included. It guards rows that are copied between replicas. */
+  public int checksum() {
+    CRC32C crc = new CRC32C();
+    for (KeyedRow row : rows) {
+      crc.update(row.key().bytes());
+      crc.update(row.bytes());
+    }
+    for (RangeDelete delete : deletes.pieces()) {
+      crc.update(Longs.toByteArray(delete.hash()));
+    }
+    return (int) crc.getValue();
+  }
+
+  /** These rows as a copy for another replica, read when {@code marks} were known. */
+  public Copy toCopy(Marks marks) {
+    return Copy.newBuilder()
+        .setRows(toMessage())
+        .setMarks(marks.toMessage())
+        .setChecksum(checksum())
+        .build();
   }
 
   public RowSet merge(RowSet other) {

@@ -92,10 +92,14 @@ public final class Messenger implements Transport.Inbox {
     }
   }
 
-  /** One request and its reply, which is LOST if it does not come in time. Never fails. */
+  /**
+   * One request, at the present epoch unless it names one, and its reply, which is LOST if it does
+   * not come in time. Never fails.
+   */
   public CompletableFuture<Reply> call(int member, Request.Builder request, Duration timeout) {
     SingleCall call = new SingleCall(this, member, loop.nanoTime() + timeout.toNanos());
-    send(member, request.setId(call.id()).setEpoch(view.metadata().epoch()).build());
+    long epoch = request.getEpoch() != 0 ? request.getEpoch() : view.metadata().epoch();
+    send(member, request.setId(call.id()).setEpoch(epoch).build());
     return call.reply();
   }
 

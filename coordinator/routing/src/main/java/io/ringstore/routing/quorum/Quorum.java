@@ -1,8 +1,10 @@
 package io.ringstore.routing.quorum;
 
+import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Ints;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Shift;
 import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.Reason;
@@ -11,13 +13,15 @@ import java.util.Locale;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which sets of a range's replicas meet a consistency level. Immutable.
  *
  * <p>A set of replicas is a bit mask over their positions. The level is a list of groups, each with
  * a number of its members that must answer: one group of all for QUORUM, one for each data centre
- * for EACH_QUORUM.
+ * for EACH_QUORUM. While a plan moves the range, there are such groups for its old replicas and
+ * again for its new ones.
  */
 public final class Quorum {
   private record Group(long members, int required, String where) {
@@ -27,47 +31,107 @@ public final class Quorum {
   }
 
   private final Consistency level;
+  private final Metadata metadata;
   private final int[] replicas;
   private final Group[] groups;
 
-  private Quorum(Consistency level, int[] replicas, Group... groups) {
-    this.level = level;
-    this.replicas = replicas;
-    this.groups = groups;
+  /** The replicas that count in both placements, so that the fewest need to be asked. */
+  private final long staying;
+
+  private Quorum(
+      Consistency level, int[] before, int @Nullable [] after, Metadata metadata, int self) {
+    this.level = level == Consistency.CONSISTENCY_UNSPECIFIED ? Consistency.QUORUM : level;
+    this.metadata = metadata;
+    replicas =
+        after == null
+            ? before
+            : IntStream.concat(Arrays.stream(before), Arrays.stream(after)).distinct().toArray();
+    long old = (1L << before.length) - 1;
+    long next = after == null ? old : matching(member -> Ints.contains(after, member));
+    staying = old & next;
+    Group[] oldGroups = groups(old, "", self);
+    // A data centre that is only gaining replicas has no complete ones to read from.
+    if (oldGroups.length == 0) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "%s cannot be met: the keyspace has no replicas in data centre %s",
+          level,
+          metadata.member(self).getDc());
+    }
+    groups =
+        after == null
+            ? oldGroups
+            : ObjectArrays.concat(
+                oldGroups, groups(next, " after the running plan", self), Group.class);
   }
 
-  /** The level as the member {@code self} means it. Throws {@link Refusal} if it cannot apply. */
+  /**
+   * The level among given replicas, as the member {@code self} means it. May throw {@link Refusal}.
+   */
   public static Quorum of(Consistency level, int[] replicas, Metadata metadata, int self) {
-    long all = (1L << replicas.length) - 1;
+    return new Quorum(level, replicas, null, metadata, self);
+  }
+
+  public static Quorum forWrite(
+      Consistency level, Shift shift, int range, Metadata metadata, int self) {
+    return new Quorum(
+        level,
+        shift.before().replicas(range),
+        shift.changes(range) ? shift.after().replicas(range) : null,
+        metadata,
+        self);
+  }
+
+  /**
+   * The same as for a write, except that a read of one replica takes an old one, which has the
+   * data.
+   */
+  public static Quorum forRead(
+      Consistency level, Shift shift, int range, Metadata metadata, int self) {
+    boolean single = level == Consistency.ONE || level == Consistency.LOCAL_ONE;
+    return single
+        ? of(level, shift.before().replicas(range), metadata, self)
+        : forWrite(level, shift, range, metadata, self);
+  }
+
+  /**
+   * How many more of the replicas that pass {@code test} could fail, whichever; negative if too few
+   * pass.
+   */
+  public int slack(IntPredicate test) {
+    long passing = matching(test);
+    return Arrays.stream(groups)
+        .mapToInt(group -> Long.bitCount(passing & group.members) - group.required)
+        .min()
+        .orElseThrow();
+  }
+
+  /** Whether the replicas that pass {@code test} include one of every set that meets the level. */
+  public boolean isBlockedBy(IntPredicate test) {
+    long others = ~matching(test);
+    return Arrays.stream(groups).noneMatch(group -> group.isMetBy(others));
+  }
+
+  private Group[] groups(long members, String when, int self) {
     return switch (level) {
-      case CONSISTENCY_UNSPECIFIED, QUORUM ->
-          new Quorum(Consistency.QUORUM, replicas, majority(all, ""));
-      case ONE -> new Quorum(level, replicas, new Group(all, 1, ""));
-      case ALL -> new Quorum(level, replicas, new Group(all, replicas.length, ""));
+      case CONSISTENCY_UNSPECIFIED, QUORUM -> new Group[] {majority(members, when)};
+      case ONE -> new Group[] {new Group(members, 1, when)};
+      case ALL -> new Group[] {new Group(members, Long.bitCount(members), when)};
       case LOCAL_ONE, LOCAL_QUORUM -> {
-        String dc = metadata.member(self).getDc();
-        Group local = majorityIn(dc, replicas, metadata);
-        if (local.members == 0) {
-          throw new Refusal(
-              Reason.INVALID_REQUEST,
-              "%s cannot be met: the keyspace has no replicas in data centre %s",
-              level,
-              dc);
-        }
-        yield new Quorum(
-            level,
-            replicas,
-            level == Consistency.LOCAL_ONE ? new Group(local.members, 1, local.where) : local);
+        Group local = majorityIn(metadata.member(self).getDc(), members, when);
+        yield local.members == 0
+            ? new Group[0]
+            : new Group[] {
+              level == Consistency.LOCAL_ONE ? new Group(local.members, 1, local.where) : local
+            };
       }
       case EACH_QUORUM ->
-          new Quorum(
-              level,
-              replicas,
-              Arrays.stream(replicas)
-                  .mapToObj(member -> metadata.member(member).getDc())
-                  .distinct()
-                  .map(dc -> majorityIn(dc, replicas, metadata))
-                  .toArray(Group[]::new));
+          Arrays.stream(replicas)
+              .mapToObj(member -> metadata.member(member).getDc())
+              .distinct()
+              .map(dc -> majorityIn(dc, members, when))
+              .filter(group -> group.members != 0)
+              .toArray(Group[]::new);
       case UNRECOGNIZED -> throw new Refusal(Reason.INVALID_REQUEST, "unknown consistency level");
     };
   }
@@ -76,12 +140,13 @@ public final class Quorum {
     return new Group(members, Long.bitCount(members) / 2 + 1, where);
   }
 
-  private static Group majorityIn(String dc, int[] replicas, Metadata metadata) {
+  private Group majorityIn(String dc, long members, String when) {
     return majority(
-        matching(replicas, member -> metadata.member(member).getDc().equals(dc)), " in " + dc);
+        members & matching(member -> metadata.member(member).getDc().equals(dc)),
+        " in " + dc + when);
   }
 
-  private static long matching(int[] replicas, IntPredicate test) {
+  private long matching(IntPredicate test) {
     long mask = 0;
     for (int i = 0; i < replicas.length; i++) {
       mask |= test.test(replicas[i]) ? 1L << i : 0;
@@ -95,6 +160,14 @@ public final class Quorum {
 
   int member(int position) {
     return replicas[position];
+  }
+
+  /** How unfit a replica is to be read first by {@code self}: 0 to 3. */
+  int distance(int position, int self) {
+    boolean remote =
+        replicas[position] != self
+            && !metadata.member(replicas[position]).getDc().equals(metadata.member(self).getDc());
+    return ((staying & 1L << position) == 0 ? 2 : 0) + (remote ? 1 : 0);
   }
 
   /** A member's position, or -1 if it is no replica. */
@@ -133,14 +206,13 @@ public final class Quorum {
           describe(
               alive,
               Long.bitCount(alive & unmet(alive).members) == 1 ? "is alive" : "are alive",
-              "down",
-              view.metadata()));
+              "down"));
     }
     return alive;
   }
 
   /** Such as "QUORUM needs 2 of 3 replicas, but 1 is alive (down: node2, node3)". */
-  String describe(long some, String verb, String others, Metadata metadata) {
+  String describe(long some, String verb, String others) {
     Group group = unmet(some);
     String missing =
         IntStream.range(0, replicas.length)

@@ -3,13 +3,11 @@ package io.ringstore.routing.quorum;
 import static java.util.Objects.requireNonNull;
 
 import io.ringstore.model.failure.Refusal;
-import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Page;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
-import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.routing.peer.Conversation;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.peer.Replies;
@@ -186,20 +184,15 @@ public final class ReadRound implements Conversation {
    * peer keeps frames large, and each node sticks to a different one.
    */
   private int nearest(long candidates) {
-    ClusterView view = messenger.view();
-    Metadata metadata = view.metadata();
-    String dc = metadata.member(view.self()).getDc();
+    int self = messenger.view().self();
     int best = -1;
     long bestRank = Long.MAX_VALUE;
     for (long left = candidates; left != 0; left &= left - 1) {
       int position = Long.numberOfTrailingZeros(left);
       int member = quorum.member(position);
-      long rank = Integer.toUnsignedLong(member - view.self());
-      if (member != view.self()) {
-        rank |=
-            (messenger.isSlow(member) ? 2L << 32 : 0)
-                | (metadata.member(member).getDc().equals(dc) ? 0 : 1L << 32);
-      }
+      long distance =
+          quorum.distance(position, self) + (member != self && messenger.isSlow(member) ? 4L : 0);
+      long rank = distance << 32 | Integer.toUnsignedLong(member - self);
       if (rank < bestRank) {
         best = position;
         bestRank = rank;
@@ -209,8 +202,7 @@ public final class ReadRound implements Conversation {
   }
 
   private String shortfall() {
-    return quorum.describe(
-        answered & ~awaited, "answered", "no answer from", messenger.view().metadata());
+    return quorum.describe(answered & ~awaited, "answered", "no answer from");
   }
 
   private void end() {

@@ -7,7 +7,6 @@ import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.RowSet;
-import io.ringstore.peer.v1.Copy;
 import io.ringstore.peer.v1.Page;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.peer.v1.Reply;
@@ -114,8 +113,8 @@ final class WriteBack implements Conversation {
       return;
     }
     awaited |= 1L << position;
-    Copy.Builder copy = Copy.newBuilder().setRows(missing.toMessage()).setMarks(marks.toMessage());
-    messenger.send(quorum.member(position), request().setCopy(copy).build());
+
+    messenger.send(quorum.member(position), request().setCopy(missing.toCopy(marks)).build());
   }
 
   @Override
@@ -170,6 +169,6 @@ final class WriteBack implements Conversation {
   }
 
   private String shortfall() {
-    return quorum.describe(holders, "hold the latest rows", "behind", messenger.view().metadata());
+    return quorum.describe(holders, "hold the latest rows", "behind");
   }
 }

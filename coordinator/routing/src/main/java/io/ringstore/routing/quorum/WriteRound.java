@@ -138,9 +138,7 @@ public final class WriteRound implements Conversation {
       return;
     }
     listener = null;
-    String shortfall =
-        quorum.describe(
-            stored, "stored the write", "not confirmed by", messenger.view().metadata());
+    String shortfall = quorum.describe(stored, "stored the write", "not confirmed by");
     Miss miss =
         quorum.isMetBy(stored | awaited) ? Miss.timeout(shortfall) : Miss.of(cause, shortfall);
     waiting.onMissed(maybeApplied || awaited != 0 ? miss.maybeApplied() : miss);

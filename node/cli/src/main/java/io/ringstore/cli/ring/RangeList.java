@@ -22,7 +22,7 @@ final class RangeList {
   /** With an empty {@code keyspace}, only owners are listed. */
   RangeList(Cluster cluster, String keyspace) {
     Metadata metadata = Metadata.of(cluster);
-    TokenRing ring = metadata.ring();
+    TokenRing ring = metadata.layout().ring();
     replicated = !keyspace.isEmpty();
     Replication replication = replicated ? metadata.replication(metadata.keyspace(keyspace)) : null;
     for (int i = 0; i < ring.size(); i++) {
@@ -34,7 +34,7 @@ final class RangeList {
               ring.token(Math.floorMod(i - 1, ring.size())),
               end,
               ring.width(i),
-              ring.nodes().get(ring.owner(i)).name(),
+              metadata.layout().holders().get(ring.owner(i)).getName(),
               Arrays.stream(replicas).mapToObj(n -> metadata.member(n).getName()).toList()));
     }
   }

@@ -5,6 +5,7 @@ import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.routing.time.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +20,7 @@ public final class Generations {
 
   private final NodeFiles files;
   private final Loop loop;
-  private final Runnable onOutdated;
+  private final Consumer<Retirement> onRetired;
   private final NodeRecord.Builder record;
 
   /** Only what is already on disk is ever announced. */
@@ -27,24 +28,25 @@ public final class Generations {
 
   private long nextStepNanos;
 
-  public Generations(NodeRecord stored, NodeFiles files, Loop loop, Runnable onOutdated) {
+  public Generations(
+      NodeRecord stored, NodeFiles files, Loop loop, Consumer<Retirement> onRetired) {
     this.record = stored.toBuilder();
     this.files = files;
     this.loop = loop;
-    this.onOutdated = onOutdated;
+    this.onRetired = onRetired;
     this.announced = stored.getGeneration();
     this.nextStepNanos = loop.nanoTime();
   }
 
-  public boolean isOutdated() {
-    return record.getOutdated();
+  public boolean isRetired() {
+    return record.getOutdated() || record.getRemoved();
   }
 
   /** Takes this node out of service for good. */
-  public void markOutdated() {
-    if (!record.getOutdated()) {
-      record.setOutdated(true);
-      onOutdated.run();
+  public void retire(Retirement why) {
+    if (!isRetired()) {
+      record.setOutdated(why == Retirement.OUTDATED).setRemoved(why == Retirement.REMOVED);
+      onRetired.accept(why);
     }
   }
 
@@ -61,7 +63,7 @@ public final class Generations {
 
   void onHeartbeat(int peer, Heartbeat heartbeat) {
     if (heartbeat.getYourGeneration() > announced) {
-      markOutdated();
+      retire(Retirement.OUTDATED);
       return;
     }
     if (heartbeat.getGeneration() > record.getPeerGenerationsOrDefault(peer, 0)) {
@@ -70,7 +72,7 @@ public final class Generations {
     // Only once a peer knows the last step, so that a copy cannot catch up while it is alone.
     if (heartbeat.getYourGeneration() == announced
         && loop.nanoTime() - nextStepNanos >= 0
-        && !isOutdated()) {
+        && !isRetired()) {
       nextStepNanos = loop.nanoTime() + STEP_NANOS;
       NodeRecord next = record.setGeneration(announced + 1).build();
       Background.watch(

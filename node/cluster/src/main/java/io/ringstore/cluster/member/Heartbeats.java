@@ -4,10 +4,12 @@ import com.google.common.primitives.Ints;
 import io.ringstore.peer.v1.Heartbeat;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.time.ClusterClock;
 import io.ringstore.routing.time.Loop;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -57,21 +59,34 @@ public final class Heartbeats {
    */
   public CompletableFuture<Boolean> start() {
     untried.addAll(Ints.asList(membership.peers()));
+    membership.onChange(
+        () -> loop.execute(() -> Arrays.stream(membership.peers()).forEach(this::probeIfDown)));
     beat();
     return introduced;
   }
 
   public Heartbeat answer(int peer, Heartbeat heartbeat) {
     learn(peer, heartbeat);
-    // A peer that has just come back should not wait for the next round. Once a round is enough:
-    // two nodes that hear each other's questions but no answers would otherwise never stop.
-    if (!membership.isAlive(peer) && probing.add(peer)) {
-      probe(peer);
-    }
+    probeIfDown(peer);
     return describeTo(peer);
   }
 
+  /**
+   * A peer that has just come should not wait for the next round. Once a round is enough: two nodes
+   * that hear each other's questions but no answers would otherwise never stop.
+   */
+  private void probeIfDown(int peer) {
+    if (!membership.isAlive(peer)
+        && membership.metadata().findMember(peer) != null
+        && probing.add(peer)) {
+      probe(peer);
+    }
+  }
+
   private void beat() {
+    if (generations.isRetired()) {
+      return;
+    }
     int[] peers = membership.peers();
     probing.clear();
     for (int peer : peers) {
@@ -93,7 +108,9 @@ public final class Heartbeats {
 
   private void onReply(int peer, Reply reply, long sentNanos) {
     long now = loop.nanoTime();
-    if (reply.hasHeartbeat()) {
+    if (reply.getVerdict() == Verdict.REMOVED) {
+      generations.retire(Retirement.REMOVED);
+    } else if (reply.hasHeartbeat()) {
       heardNanos.put(peer, now);
       clock.sample(peer, reply.getHeartbeat().getWallMicros(), sentNanos, now);
       learn(peer, reply.getHeartbeat());
@@ -115,14 +132,14 @@ public final class Heartbeats {
   }
 
   private void setAlive(int peer, boolean alive) {
-    if (membership.isAlive(peer) != alive) {
+    if (membership.isAlive(peer) != alive && !membership.metadata().shutsOut(peer)) {
       membership.setAlive(peer, alive);
-      log.info("{} is {}", membership.metadata().member(peer).getName(), alive ? "up" : "down");
+      log.info("{} is {}", membership.metadata().nameOf(peer), alive ? "up" : "down");
     }
   }
 
   private void checkIntroduced() {
-    if (introduced.isDone() || !untried.isEmpty() || generations.isOutdated()) {
+    if (introduced.isDone() || !untried.isEmpty() || generations.isRetired()) {
       return;
     }
     long epoch = membership.metadata().epoch();

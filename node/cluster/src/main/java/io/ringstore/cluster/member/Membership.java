@@ -1,5 +1,6 @@
 package io.ringstore.cluster.member;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.ringstore.model.metadata.Metadata;
@@ -8,10 +9,13 @@ import io.ringstore.peer.v1.FetchMetadata;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.routing.peer.Messenger;
+import io.ringstore.storage.Store;
 import io.ringstore.v1.Member;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,7 +30,10 @@ public final class Membership implements ClusterView {
   private final AtomicBoolean fetching = new AtomicBoolean();
   private volatile Metadata metadata;
   private volatile BitSet alive = new BitSet();
-  private volatile @Nullable Messenger control;
+  private volatile @Nullable Links links;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+
+  private record Links(Messenger control, Store store, Runnable onRemoved) {}
 
   public Membership(int self, Metadata stored, NodeFiles files) {
     this.self = self;
@@ -35,9 +42,14 @@ public final class Membership implements ClusterView {
     alive.set(self);
   }
 
-  /** Gives it the messenger to catch up through, which needs this view to be built. */
-  public void connect(Messenger controlMessenger) {
-    control = controlMessenger;
+  /** Gives it the parts that need this view to be built. {@code onRemoved} runs on any thread. */
+  public void connect(Messenger control, Store store, Runnable onRemoved) {
+    links = new Links(control, store, onRemoved);
+  }
+
+  /** Runs {@code listener}, which must not block, on any thread after each new epoch. */
+  public void onChange(Runnable listener) {
+    listeners.add(listener);
   }
 
   @Override
@@ -52,12 +64,13 @@ public final class Membership implements ClusterView {
 
   @Override
   public boolean isAlive(int member) {
-    return alive.get(member);
+    return alive.get(member) && !metadata.shutsOut(member);
   }
 
-  /** The other members' numbers, ascending. */
+  /** The numbers of the other members that are not fenced off, ascending. */
   public int[] peers() {
     return metadata.members().stream()
+        .filter(member -> !member.getFenced())
         .mapToInt(Member::getNumber)
         .filter(member -> member != self)
         .toArray();
@@ -81,8 +94,14 @@ public final class Membership implements ClusterView {
             return current;
           }
           Metadata next = current.advance(state);
+          Links connected = requireNonNull(links);
+          if (next.shutsOut(self)) {
+            connected.onRemoved.run();
+            return current;
+          }
           files.save(state);
-          metadata = next;
+          connected.store.adopt(next, () -> metadata = next);
+          listeners.forEach(Runnable::run);
           return next;
         },
         files.thread());
@@ -90,8 +109,8 @@ public final class Membership implements ClusterView {
 
   @Override
   public void catchUp(int member) {
-    Messenger messenger = control;
-    if (messenger != null && member != self && fetching.compareAndSet(false, true)) {
+    Messenger messenger = requireNonNull(links).control;
+    if (member != self && fetching.compareAndSet(false, true)) {
       Background.watch(
           log,
           "Catching up with the metadata",

@@ -8,9 +8,7 @@ import io.ringstore.model.schema.TableSchema;
 import io.ringstore.model.value.ColumnType;
 import io.ringstore.model.value.ScalarType;
 import io.ringstore.v1.Column;
-import io.ringstore.v1.CreateKeyspaceRequest;
 import io.ringstore.v1.Keyspace;
-import io.ringstore.v1.Member;
 import io.ringstore.v1.Partitioner;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Table;
@@ -23,26 +21,30 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Checks the keyspaces and tables that users define, and puts them in canonical form. */
-final class Definitions {
+public final class Definitions {
   private static final Pattern NAME =
       Pattern.compile("[A-Za-z][A-Za-z0-9_]{0," + (Limits.NAME_CHARS - 1) + "}");
 
   private Definitions() {}
 
-  static Keyspace keyspace(CreateKeyspaceRequest request, List<Member> members) {
-    Keyspace asked = request.getKeyspace();
+  /**
+   * A keyspace with its own factors, or else with {@code factorEach} in each of {@code dcs}.
+   *
+   * @param nodes how many nodes each data centre has
+   */
+  public static Keyspace keyspace(
+      Keyspace asked, int factorEach, Set<String> dcs, Map<String, Integer> nodes) {
     requireName("keyspace", asked.getName());
     if (asked.getPartitioner() == Partitioner.UNRECOGNIZED) {
       throw invalid("unknown partitioner");
     }
-    Map<String, Integer> nodes = new TreeMap<>();
-    members.forEach(member -> nodes.merge(member.getDc(), 1, Integer::sum));
-    if ((asked.getReplicationCount() == 0) == (request.getReplicationFactor() == 0)) {
+
+    if ((asked.getReplicationCount() == 0) == (factorEach == 0)) {
       throw invalid("give either a replication factor of at least 1, or one for each data centre");
     }
     Map<String, Integer> factors = new TreeMap<>(asked.getReplicationMap());
     if (factors.isEmpty()) {
-      nodes.keySet().forEach(dc -> factors.put(dc, request.getReplicationFactor()));
+      dcs.forEach(dc -> factors.put(dc, factorEach));
     }
     factors.forEach(
         (dc, factor) -> {

@@ -16,7 +16,6 @@ import io.ringstore.v1.MemberState;
 import io.ringstore.v1.Reason;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +26,6 @@ import java.util.stream.Collectors;
 
 /** Makes a cluster's first metadata. The same nodes always give the same value. */
 public final class Founding {
-  private static final int VOTERS = 5;
 
   /** Keyspaces come after the tokens, so the tokens are balanced for the usual factor. */
   private static final int USUAL_REPLICATION = 3;
@@ -54,49 +52,29 @@ public final class Founding {
                         node.getVnodes()))
             .toList();
     List<RingNode> placed = TokenAllocator.allocate(List.of(), newcomers, USUAL_REPLICATION);
-    List<Member> voters = voters(members);
+
     String ids = members.stream().map(Member::getId).collect(Collectors.joining());
-    Cluster.Builder cluster =
-        Cluster.newBuilder()
-            .setId(UUID.nameUUIDFromBytes(ids.getBytes(UTF_8)).toString())
-            .setEpoch(1);
+    List<Member> numbered = new ArrayList<>();
     for (int i = 0; i < members.size(); i++) {
-      cluster.addMembers(
+      numbered.add(
           members.get(i).toBuilder()
               .setNumber(i + 1)
               .addAllTokens(Arrays.stream(placed.get(i).tokens()).sorted().boxed().toList())
               .setState(MemberState.NORMAL)
-              .setVoter(voters.contains(members.get(i))));
+              .build());
     }
+    List<Member> voting = Voters.assign(numbered);
     return ClusterState.newBuilder()
-        .setCluster(cluster)
+        .setCluster(
+            Cluster.newBuilder()
+                .setId(UUID.nameUUIDFromBytes(ids.getBytes(UTF_8)).toString())
+                .setEpoch(1)
+                .addAllMembers(voting))
         .setFeatureLevel(Metadata.FEATURE_LEVEL)
         .setPlacementEpoch(1)
+        .setLastMemberNumber(members.size())
+        .addAllLogFounders(Voters.numbers(voting))
         .build();
-  }
-
-  /** Each next voter comes from the data centre, and then the rack, that has the fewest. */
-  private static List<Member> voters(List<Member> members) {
-    List<Member> voters = new ArrayList<>();
-    List<Member> others = new ArrayList<>(members);
-    Comparator<Member> leastRepresented =
-        Comparator.comparingLong(
-                (Member member) ->
-                    voters.stream().filter(voter -> voter.getDc().equals(member.getDc())).count())
-            .thenComparingLong(
-                member ->
-                    voters.stream()
-                        .filter(
-                            voter ->
-                                voter.getDc().equals(member.getDc())
-                                    && voter.getRack().equals(member.getRack()))
-                        .count());
-    while (voters.size() < VOTERS && !others.isEmpty()) {
-      Member next = Collections.min(others, leastRepresented);
-      others.remove(next);
-      voters.add(next);
-    }
-    return voters;
   }
 
   private static void requireDistinct(

@@ -11,4 +11,7 @@ public interface MetadataLog {
    * The future completes on any thread, and never fails.
    */
   CompletableFuture<CommandResult> submit(Command command);
+
+  /** Whether the log may still need this node's vote. A leaving node stays until it does not. */
+  boolean isVoting();
 }

@@ -2,12 +2,14 @@ package io.ringstore.cluster.metadata;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.CommandResult;
 import io.ringstore.peer.v1.TableState;
 import io.ringstore.v1.AlterTableRequest;
 import io.ringstore.v1.Cluster;
@@ -38,6 +40,11 @@ public final class Transition {
   private final Map<String, Keyspace> keyspaces = new TreeMap<>();
   private final Map<String, Table> tables = new TreeMap<>();
 
+  private final RingTransition ring;
+
+  /** What a logged command did. */
+  public record Step(Metadata after, CommandResult result) {}
+
   private Transition(Metadata before) {
     this.before = before;
     this.state = before.state().toBuilder();
@@ -47,15 +54,33 @@ public final class Transition {
         .getKeyspacesList()
         .forEach(keyspace -> keyspaces.put(keyspace.getName(), keyspace));
     before.cluster().getTablesList().forEach(table -> tables.put(table.getName(), table));
+    ring = new RingTransition(before, state, keyspaces);
+  }
+
+  /**
+   * Runs a command from the log. One that was logged twice, or for another epoch, changes nothing.
+   */
+  public static Step run(Metadata before, Command command) {
+    CommandResult.Builder result = CommandResult.newBuilder();
+    if (before.state().getRecentCommandsList().contains(command.getId())) {
+      return new Step(before, result.setState(before.state()).build());
+    }
+    if (command.getBaseEpoch() != before.epoch()) {
+      return new Step(before, result.setOvertaken(before.state()).build());
+    }
+    try {
+      Metadata after = apply(before, command);
+      return new Step(after, result.setState(after.state()).build());
+    } catch (Refusal refusal) {
+      return new Step(before, result.setFailure(refusal.failure()).build());
+    }
   }
 
   /**
    * The metadata after a command: the same instance if nothing changes. May throw {@link Refusal}.
    */
+  @CanIgnoreReturnValue
   public static Metadata apply(Metadata before, Command command) {
-    if (before.state().getRecentCommandsList().contains(command.getId())) {
-      return before;
-    }
     checkState(
         command.getFeatureLevel() <= Metadata.FEATURE_LEVEL,
         "the metadata log holds a command of a later release");
@@ -67,13 +92,28 @@ public final class Transition {
       case ALTER_TABLE -> transition.alterTable(command.getAlterTable());
       case TRUNCATE_TABLE -> transition.truncateTable(command.getTruncateTable());
       case DROP_TABLE -> transition.dropTable(command.getDropTable());
+      case ARRIVE -> transition.ring.arrive(command.getArrive());
+      case START_PLAN -> transition.ring.start(command.getStartPlan());
+      case COMPLETE_PLAN -> transition.ring.complete(command.getCompletePlan());
+      case CANCEL_PLAN -> transition.ring.cancel(command.getCancelPlan());
+      case ACCEPT_DATA_LOSS -> transition.ring.acceptDataLoss(command.getAcceptDataLoss());
+      case SETTLE -> transition.ring.settle(command.getSettle());
+      case RELOCATE -> transition.ring.relocate(command.getRelocate());
+      case THROTTLE -> transition.state.setStreamBytesPerSecond(command.getThrottle());
       case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
     }
     return transition.finish(command.getId());
   }
 
   private void createKeyspace(CreateKeyspaceRequest request) {
-    Keyspace keyspace = Definitions.keyspace(request, before.members());
+    // It must fit the ring both now and after any running plan.
+    Map<String, Integer> nodes = new TreeMap<>(before.layout().nodesByDc());
+    Map<String, Integer> nodesAfter = before.layoutAfterPlan().nodesByDc();
+    nodes.keySet().retainAll(nodesAfter.keySet());
+    nodes.replaceAll((dc, count) -> Math.min(count, nodesAfter.getOrDefault(dc, 0)));
+    Keyspace keyspace =
+        Definitions.keyspace(
+            request.getKeyspace(), request.getReplicationFactor(), nodes.keySet(), nodes);
     Keyspace existing = keyspaces.putIfAbsent(keyspace.getName(), keyspace);
     if (existing != null && !(request.getIfNotExists() && existing.equals(keyspace))) {
       throw new Refusal(
@@ -101,6 +141,10 @@ public final class Transition {
           name,
           held.size(),
           held.get(0));
+    }
+    if (state.getPlan().containsKeyspaces(name)) {
+      throw new Refusal(
+          Reason.CONFLICT, "the running plan changes keyspace %s; wait for it, or cancel it", name);
     }
     keyspaces.remove(name);
   }
@@ -190,11 +234,13 @@ public final class Transition {
   private Metadata finish(long commandId) {
     Cluster.Builder cluster =
         before.cluster().toBuilder()
+            .clearMembers()
+            .addAllMembers(ring.members())
             .clearKeyspaces()
             .addAllKeyspaces(keyspaces.values())
             .clearTables()
             .addAllTables(tables.values());
-    if (cluster.build().equals(before.cluster())) {
+    if (state.setCluster(cluster).build().equals(before.state())) {
       return before;
     }
     List<Long> recent = before.state().getRecentCommandsList();

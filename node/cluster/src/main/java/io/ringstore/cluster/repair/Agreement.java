@@ -1,9 +1,7 @@
 package io.ringstore.cluster.repair;
 
 import com.google.common.collect.Iterables;
-import io.ringstore.model.metadata.Replication;
 import io.ringstore.model.schema.TableSchema;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -13,12 +11,11 @@ final class Agreement {
 
   /** The other replicas of some ranges, ascending. */
   static List<Integer> fellows(RepairContext context, TableSchema table, int[] ranges) {
-    Replication replication = context.metadata().replication(table);
-    return Arrays.stream(ranges)
-        .flatMap(range -> Arrays.stream(replication.replicas(range)))
+    return context
+        .metadata()
+        .replication(table)
+        .holdersOf(ranges)
         .filter(member -> member != context.self())
-        .distinct()
-        .sorted()
         .boxed()
         .toList();
   }
@@ -50,6 +47,10 @@ final class Agreement {
         comparison.sharedAmong(ranges),
         !push,
         segments ->
-            RowExchange.run(comparison, segments, pace, RowExchange.copying(comparison, push)));
+            RowExchange.copy(
+                comparison,
+                segments,
+                pace,
+                push ? RowExchange.Direction.BOTH : RowExchange.Direction.PULL));
   }
 }

@@ -33,14 +33,14 @@ final class AntiEntropy {
    */
   private static final long SECOND_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  private final RepairContext context;
+  private final RepairContext live;
   private final Pace pace;
   private final Progress progress;
   private final long startedNanos;
   private final Map<Integer, Long> agreedNanos = new HashMap<>();
 
   AntiEntropy(RepairContext context, Pace pace, Progress progress) {
-    this.context = context;
+    this.live = context;
     this.pace = pace;
     this.progress = progress;
     this.startedNanos = context.loop().nanoTime();
@@ -48,6 +48,7 @@ final class AntiEntropy {
 
   /** The peers that share a range with this node, ascending. */
   List<Integer> fellows() {
+    RepairContext context = live.pinned();
     Metadata metadata = context.metadata();
     Set<Integer> fellows = new TreeSet<>();
     Set<Replication> seen = new HashSet<>();
@@ -62,7 +63,7 @@ final class AntiEntropy {
   }
 
   long agreedMillisAgo() {
-    long now = context.loop().nanoTime();
+    long now = live.loop().nanoTime();
     return TimeUnit.NANOSECONDS.toMillis(
         fellows().stream()
             .mapToLong(peer -> now - agreedNanos.getOrDefault(peer, startedNanos))
@@ -72,9 +73,10 @@ final class AntiEntropy {
 
   /** One round with one peer. */
   CompletableFuture<Boolean> visit(int peer) {
+    RepairContext context = live.pinned();
     long started = context.loop().nanoTime();
     Long agreed = agreedNanos.get(peer);
-    Summarize.Builder summarize = Summarize.newBuilder().putAllTables(summary(peer));
+    Summarize.Builder summarize = Summarize.newBuilder().putAllTables(summary(context, peer));
     if (agreed != null) {
       summarize.setAgreedMillisAgo(TimeUnit.NANOSECONDS.toMillis(started - agreed));
     }
@@ -85,7 +87,7 @@ final class AntiEntropy {
                 Steps.each(
                     context.loop(),
                     reply.getSummary().getDifferingList(),
-                    table -> repair(peer, table)))
+                    table -> repair(context, peer, table)))
         .thenApply(
             repaired -> {
               agreedNanos.merge(peer, started, Math::max);
@@ -94,15 +96,16 @@ final class AntiEntropy {
   }
 
   Summary answer(int peer, Summarize theirs) {
+    RepairContext context = live.pinned();
     Summary.Builder summary = Summary.newBuilder();
-    summary(peer)
+    summary(context, peer)
         .forEach(
             (table, hash) -> {
               if (theirs.containsTables(table) && theirs.getTablesOrThrow(table) != hash) {
                 summary.addDiffering(table);
               }
             });
-    long now = context.loop().nanoTime();
+    long now = live.loop().nanoTime();
     if (summary.getDifferingCount() == 0) {
       agreedNanos.put(peer, now);
     } else if (theirs.hasAgreedMillisAgo()) {
@@ -112,7 +115,7 @@ final class AntiEntropy {
     return summary.build();
   }
 
-  private Map<Integer, Long> summary(int peer) {
+  private static Map<Integer, Long> summary(RepairContext context, int peer) {
     Metadata metadata = context.metadata();
     Map<Replication, int[]> shared = new HashMap<>();
     Map<Integer, Long> summary = new TreeMap<>();
@@ -121,6 +124,7 @@ final class AntiEntropy {
           shared.computeIfAbsent(
               metadata.replication(table),
               replication -> replication.sharedBy(context.self(), peer));
+      // Should the ring have just been cut anew, this is merely a hash that matches nothing.
       Ledger ledger = context.store().ledger(table.id());
       if (ranges.length > 0) {
         summary.put(
@@ -140,7 +144,7 @@ final class AntiEntropy {
     return sum;
   }
 
-  private CompletableFuture<Boolean> repair(int peer, int id) {
+  private CompletableFuture<Boolean> repair(RepairContext context, int peer, int id) {
     TableSchema table = context.metadata().findTable(id);
     if (table == null) {
       return completedFuture(true);
@@ -153,7 +157,7 @@ final class AntiEntropy {
             ? Verdict.NOT_SERVING
             : Verdict.DONE,
         true);
-    Ledger ledger = context.store().ledger(id);
+    Ledger ledger = context.ledger(table);
     List<Integer> suspects = new ArrayList<>();
     return comparison
         .run(comparison.shared(), false, segments -> completedFuture(suspects.addAll(segments)))
@@ -176,10 +180,7 @@ final class AntiEntropy {
                                     .toList())
                             .thenCompose(
                                 segments ->
-                                    RowExchange.run(
-                                        comparison,
-                                        segments,
-                                        pace,
-                                        RowExchange.copying(comparison, true)))));
+                                    RowExchange.copy(
+                                        comparison, segments, pace, RowExchange.Direction.BOTH))));
   }
 }

@@ -43,7 +43,7 @@ final class Check {
 
   private CompletableFuture<?> audit(int range) {
     return context
-        .back(context.store().audit(table.id(), range))
+        .back(context.store().audit(context.ledger(table), range))
         .thenAccept(
             audit -> {
               progress.rowsRead += audit.entries();
@@ -109,7 +109,7 @@ final class Check {
 
   private CompletableFuture<Boolean> collect(
       Comparison comparison, List<Integer> segments, Predicate<Finding> keep) {
-    return RowExchange.run(
+    return RowExchange.inspect(
         comparison,
         segments,
         pace,

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ListDigests;
@@ -21,11 +22,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the segments of one table in which this replica and one peer differ, reading no rows. */
 final class Comparison {
   /** Few enough that their digests are still fresh when the last one is exchanged. */
-  private static final int RANGES_AT_ONCE = 48;
+  static final int RANGES_AT_ONCE = 48;
 
   final RepairContext context;
   final TableSchema table;
@@ -33,14 +35,22 @@ final class Comparison {
   final Progress progress;
   private final Ledger ledger;
   private final int[] shared;
+  private @Nullable Marks adoptable;
 
   Comparison(RepairContext context, TableSchema table, int peer, Progress progress) {
     this.context = context;
     this.table = table;
     this.peer = peer;
     this.progress = progress;
-    this.ledger = context.store().ledger(table.id());
+    this.ledger = context.ledger(table);
     this.shared = context.metadata().replication(table).sharedBy(context.self(), peer);
+  }
+
+  /** Ignores the peer's marks outside the tokens that {@code tokens} marks. */
+  @CanIgnoreReturnValue
+  Comparison adoptingOnly(Marks tokens) {
+    adoptable = tokens;
+    return this;
   }
 
   /** The ranges that both hold, ascending. */
@@ -65,7 +75,7 @@ final class Comparison {
   }
 
   /**
-   * Gives {@code onSegments} the differing segments of some shared ranges, a batch at a time.
+   * Gives {@code onSegments} the differing segments of some ranges, a batch at a time.
    *
    * @param evenIfRebuilding goes on when the peer is rebuilding, and so takes no copies
    */
@@ -109,7 +119,8 @@ final class Comparison {
         ListDigests.newBuilder()
             .setTable(table.id())
             .setMarks(context.within(ledger.standing().marks(), ranges).toMessage());
-    if (ranges.length < shared.length) {
+    context.audited(table, ranges);
+    if (!Arrays.equals(ranges, shared)) {
       ask.addAllRanges(Ints.asList(ranges));
     }
     return call(Request.newBuilder().setListDigests(ask))
@@ -123,7 +134,13 @@ final class Comparison {
                     reply.getDigests()))
         .thenCompose(
             theirs ->
-                context.adopt(table.id(), Marks.of(theirs.getMarks())).thenApply(adopted -> theirs))
+                context
+                    .adopt(
+                        table.id(),
+                        adoptable == null
+                            ? Marks.of(theirs.getMarks())
+                            : adoptable.min(Marks.of(theirs.getMarks())))
+                    .thenApply(adopted -> theirs))
         .thenApply(
             theirs ->
                 IntStream.range(0, ranges.length)

@@ -2,7 +2,7 @@ package io.ringstore.cluster.repair;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.ringstore.cluster.member.Background;
+import io.ringstore.cluster.member.Routine;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Reply;
@@ -26,14 +26,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs all of a node's repair, purging and sweeping, and answers for it. The control loop owns it.
  */
 public final class Healing {
-  private static final Logger log = LoggerFactory.getLogger(Healing.class);
+  private static final int REST_FACTOR = 6;
 
   /** Keeps the rate of comparisons level in a large cluster. */
   private static final long PEER_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -48,28 +46,23 @@ public final class Healing {
   private final Duration interval;
   private final Progress progress = new Progress();
   private final Pace pace;
-  private final Responder responder;
   private final AntiEntropy antiEntropy;
   private final Purger purger;
-  private final Rebuilder rebuilder;
-  private boolean busy;
 
   public Healing(RepairContext context, Hints hints, Duration interval, Duration purgeDelay) {
     this.context = context;
     this.hints = hints;
     this.interval = interval;
-    pace = new Pace(context.loop(), () -> busy);
-    responder = new Responder(context);
+    pace = new Pace(context.loop(), context.traffic()::isBusy, REST_FACTOR, () -> 0);
     antiEntropy = new AntiEntropy(context, pace, progress);
     purger = new Purger(context, purgeDelay, pace, progress);
-    rebuilder = new Rebuilder(context);
   }
 
   public void start() {
     Loop loop = context.loop();
     Sweeper sweeper = context.store().newSweeper();
     HintDelivery delivery = new HintDelivery(context, hints, pace);
-    forever(UPKEEP_NANOS, this::noteTraffic);
+    forever(UPKEEP_NANOS, () -> completedFuture(context.traffic()).thenAccept(Traffic::poll));
     forever(
         interval.toNanos(),
         () ->
@@ -83,20 +76,13 @@ public final class Healing {
             each(
                 context.metadata().tables(),
                 table ->
-                    rebuilder
+                    new Rebuilder(context.pinned())
                         .rebuild(table, false, pace, progress)
                         .thenCompose(whole -> purger.purge(table))));
     forever(
         UPKEEP_NANOS,
         () -> Steps.repeat(loop, () -> pace.step(() -> context.back(sweeper.step(expired())))));
-    forever(
-        UPKEEP_NANOS,
-        () ->
-            hints.count() == 0
-                ? completedFuture(true)
-                : each(
-                    context.metadata().members(),
-                    member -> delivery.deliverTo(member.getNumber())));
+    forever(UPKEEP_NANOS, () -> each(hints.members(), delivery::deliverTo));
   }
 
   public CompletableFuture<Reply.Builder> answer(int from, Request request) {
@@ -105,10 +91,10 @@ public final class Healing {
           completedFuture(
               Replies.done(request).setSummary(antiEntropy.answer(from, request.getSummarize())));
       case SURVEY ->
-          new Surveyor(context, rebuilder, request.getSurvey())
+          new Surveyor(context, request.getSurvey())
               .run()
               .thenApply(Replies.done(request)::setSurvey);
-      default -> responder.answer(from, request);
+      default -> new Responder(context.pinned()).answer(from, request);
     };
   }
 
@@ -123,7 +109,10 @@ public final class Healing {
                 .sorted()
                 .mapToObj(context::nameOf)
                 .toList())
-        .setRebuildingRanges(tables.stream().mapToLong(table -> rebuilder.lost(table).length).sum())
+        .setRebuildingRanges(
+            tables.stream()
+                .mapToLong(table -> new Rebuilder(context.pinned()).lost(table).length)
+                .sum())
         .setRowsRepaired(progress.rowsCopied)
         .build();
   }
@@ -183,11 +172,6 @@ public final class Healing {
         .thenApply(done -> total.toMessage());
   }
 
-  private CompletableFuture<Boolean> noteTraffic() {
-    busy = context.traffic().poll();
-    return completedFuture(true);
-  }
-
   /**
    * Freeing cannot be undone, so it needs a clock that a peer vouches for, and comes late by the
    * clock bound, when no other node still takes the value for live.
@@ -201,36 +185,10 @@ public final class Healing {
   /** Runs a step for each item; one that fails does not hold up the rest. */
   private <T> CompletableFuture<Boolean> each(
       Collection<T> items, Function<T, CompletableFuture<Boolean>> step) {
-    return Steps.each(context.loop(), items, item -> forgiving(() -> step.apply(item)));
+    return Steps.each(context.loop(), items, item -> context.forgiving(() -> step.apply(item)));
   }
 
-  private void forever(long pauseNanos, Supplier<CompletableFuture<Boolean>> round) {
-    Loop loop = context.loop();
-    Background.watch(
-        log,
-        "Background work",
-        Steps.repeat(
-            loop,
-            () ->
-                loop.pause(pauseNanos)
-                    .thenCompose(
-                        paused ->
-                            context.store().hasFailed()
-                                ? completedFuture(true)
-                                : forgiving(round))));
-  }
-
-  private CompletableFuture<Boolean> forgiving(Supplier<CompletableFuture<Boolean>> work) {
-    return completedFuture(work)
-        .thenCompose(Supplier::get)
-        .handle(
-            (done, error) -> {
-              if (error != null
-                  && Interrupted.behind(error) == null
-                  && !context.store().hasFailed()) {
-                log.error("Background work failed, and will be tried again", error);
-              }
-              return true;
-            });
+  private void forever(long pauseNanos, Supplier<CompletableFuture<?>> round) {
+    new Routine(context.loop(), () -> pauseNanos, () -> context.forgiving(round)).start();
   }
 }

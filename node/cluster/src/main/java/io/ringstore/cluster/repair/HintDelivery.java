@@ -40,8 +40,9 @@ final class HintDelivery {
     return Steps.repeat(
         context.loop(),
         () -> {
-          List<Key> keys =
-              context.membership().isAlive(member) ? hints.take(member, AT_ONCE) : List.of();
+          // A removed member's hints are still worth a read: its successor may lack the rows too.
+          boolean due = context.membership().isAlive(member) || context.metadata().shutsOut(member);
+          List<Key> keys = due ? hints.take(member, AT_ONCE) : List.of();
           return keys.isEmpty()
               ? completedFuture(false)
               : pace.step(

@@ -47,6 +47,11 @@ public final class Hints implements MissedWrites {
     }
   }
 
+  synchronized List<Integer> members() {
+    byMember.values().removeIf(Set::isEmpty);
+    return List.copyOf(byMember.keySet());
+  }
+
   /** Removes and returns a member's oldest hints. */
   synchronized List<Key> take(int member, int most) {
     List<Key> taken = new ArrayList<>();

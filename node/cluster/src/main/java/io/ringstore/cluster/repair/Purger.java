@@ -10,6 +10,8 @@ import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.TableTimes;
+import io.ringstore.peer.v1.TimeSteps;
+import io.ringstore.storage.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,33 +39,53 @@ import java.util.stream.IntStream;
 final class Purger {
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(10);
 
-  private final RepairContext context;
+  private final RepairContext live;
   private final Duration delay;
   private final Pace pace;
   private final Progress progress;
   private final Map<Integer, Long> nextRoundNanos = new HashMap<>();
 
   Purger(RepairContext context, Duration delay, Pace pace, Progress progress) {
-    this.context = context;
+    this.live = context;
     this.delay = delay;
     this.pace = pace;
     this.progress = progress;
   }
 
   /**
-   * The replicas that are down, among those of the ranges that have tombstones old enough to go.
+   * The present and former replicas that are down, of the ranges that have tombstones old enough to
+   * go.
    */
   IntStream heldUpBy(TableSchema table) {
-    int[] due = context.store().ledger(table.id()).purgeableAt(horizon(context.clock().now()));
-    return Agreement.fellows(context, table, due).stream()
-        .mapToInt(member -> member)
+    RepairContext context = live.pinned();
+    Ledger ledger = context.store().ledger(table.id());
+    Metadata metadata = context.metadata();
+    if (metadata.findTable(table.id()) == null || !ledger.ranges().equals(metadata.ranges())) {
+      return IntStream.empty();
+    }
+    int[] due = ledger.purgeableAt(horizon(context.clock().now()));
+    IntStream former =
+        metadata.state().getHandoversMap().keySet().stream()
+            .mapToInt(member -> member)
+            .filter(member -> !context.within(owed(metadata, member, table), due).isEmpty());
+    return IntStream.concat(metadata.replication(table).holdersOf(due), former)
         .filter(member -> !context.membership().isAlive(member));
+  }
+
+  private static Marks owed(Metadata metadata, int member, TableSchema table) {
+    return Marks.of(
+        metadata
+            .state()
+            .getHandoversOrThrow(member)
+            .getRangesOrDefault(
+                TableSchema.keyspaceOf(table.name()), TimeSteps.getDefaultInstance()));
   }
 
   /**
    * One round for a table, if it has anything due. Rounds are spaced so that each has more to do.
    */
   CompletableFuture<Boolean> purge(TableSchema table) {
+    RepairContext context = live.pinned();
     long now = context.clock().trustedNow();
     long nanos = context.loop().nanoTime();
     Metadata metadata = context.metadata();
@@ -74,8 +96,17 @@ final class Purger {
       return completedFuture(false);
     }
     Replication replication = metadata.replication(table);
+    // Rows of a range that is moving, or not yet handed over, are in more places than its replicas.
+    Marks owed =
+        metadata.state().getHandoversMap().keySet().stream()
+            .map(member -> owed(metadata, member, table))
+            .reduce(Marks.NONE, Marks::max);
     int[] ranges =
-        Arrays.stream(context.store().ledger(table.id()).purgeableAt(horizon(now)))
+        Arrays.stream(context.ledger(table).purgeableAt(horizon(now)))
+            .filter(
+                range ->
+                    !metadata.shift(table).changes(range)
+                        && owed.within(metadata.ranges().get(range)).isEmpty())
             .filter(range -> replication.replicas(range)[0] == context.self())
             .filter(
                 range ->
@@ -85,16 +116,16 @@ final class Purger {
     if (ranges.length == 0) {
       return completedFuture(false);
     }
-    Marks times = context.marks(ranges, horizon(now));
+    Marks times = metadata.ranges().marks(ranges, horizon(now));
     List<Integer> peers = Agreement.fellows(context, table, ranges);
-    return tellAll(table, peers, times, Request.Builder::setSeal)
+    return tellAll(context, table, peers, times, Request.Builder::setSeal)
         .thenCompose(told -> Agreement.reach(context, table, ranges, peers, pace, progress))
         .thenCompose(
             agreed -> {
               nextRoundNanos.put(
                   table.id(), nanos + Math.min(delay.toNanos() / 2, LONGEST_PAUSE_NANOS));
               // A replica that misses this adopts the marks in its next comparison.
-              return tellAll(table, peers, times, Request.Builder::setPurge);
+              return tellAll(context, table, peers, times, Request.Builder::setPurge);
             });
   }
 
@@ -103,7 +134,8 @@ final class Purger {
   }
 
   /** Gives each replica the times on the ranges that it holds. */
-  private CompletableFuture<Boolean> tellAll(
+  private static CompletableFuture<Boolean> tellAll(
+      RepairContext context,
       TableSchema table,
       List<Integer> peers,
       Marks times,

@@ -19,6 +19,7 @@ final class Rebuilder {
 
   private final RepairContext context;
 
+  /** For one job, with a pinned context. */
   Rebuilder(RepairContext context) {
     this.context = context;
   }
@@ -52,7 +53,7 @@ final class Rebuilder {
     if (ranges.length == 0) {
       return completedFuture(false);
     }
-    Ledger ledger = context.store().ledger(table.id());
+    Ledger ledger = context.ledger(table);
     // A later mark empties a lost range, and so undoes the fetching that came before it.
     Marks marks = context.within(ledger.standing().marks(), ranges);
     return Steps.each(
@@ -61,7 +62,9 @@ final class Rebuilder {
             peer ->
                 Agreement.exchange(
                     new Comparison(context, table, peer, progress), ranges, false, pace))
-        .thenCompose(fetched -> context.back(context.store().recover(table.id(), ranges, marks)))
+        .thenCompose(
+            fetched ->
+                context.back(context.store().recover(context.ledger(table).table(), ranges, marks)))
         .thenApply(
             recovered -> {
               context.require(context.self(), recovered ? Verdict.DONE : Verdict.PURGED, true);

@@ -2,7 +2,9 @@ package io.ringstore.cluster.repair;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cluster.member.Membership;
+import io.ringstore.cluster.replica.Admission;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.schema.TableSchema;
@@ -12,6 +14,7 @@ import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.time.ClusterClock;
 import io.ringstore.routing.time.Loop;
+import io.ringstore.storage.Ledger;
 import io.ringstore.storage.Standing;
 import io.ringstore.storage.Store;
 import java.time.Duration;
@@ -19,12 +22,16 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What every part of repair works with. It is all used on the control loop, on which the futures
  * from here complete.
  *
  * @param onOutdated called when a peer's marks prove that this disk is an old copy
+ * @param pin the metadata of a {@link #pinned} context; null in one that follows the latest
  */
 public record RepairContext(
     Messenger messenger,
@@ -33,15 +40,58 @@ public record RepairContext(
     ClusterClock clock,
     RandomGenerator random,
     Traffic traffic,
-    Runnable onOutdated) {
+    Runnable onOutdated,
+    @Nullable Metadata pin) {
+  private static final Logger log = LoggerFactory.getLogger(RepairContext.class);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
   Loop loop() {
     return messenger.loop();
   }
 
+  /**
+   * A context for one job, which sees today's metadata to its end. Range numbers mean something
+   * only under one placement, so its requests are refused, here and by peers, once that changes.
+   */
+  RepairContext pinned() {
+    return new RepairContext(
+        messenger, membership, store, clock, random, traffic, onOutdated, membership.metadata());
+  }
+
   Metadata metadata() {
-    return membership.metadata();
+    return pin != null ? pin : membership.metadata();
+  }
+
+  /** Throws {@link Interrupted} if the ring has been cut anew since this context was pinned. */
+  Ledger ledger(TableSchema table) {
+    Ledger ledger = store.ledger(table.id());
+    return require(
+        self(), ledger.ranges().equals(metadata().ranges()) ? Verdict.DONE : Verdict.STALE, ledger);
+  }
+
+  /** The ledger, unless the digests of some ranges cannot be compared yet. */
+  @CanIgnoreReturnValue
+  Ledger audited(TableSchema table, int[] ranges) {
+    Ledger ledger = ledger(table);
+    return require(self(), ledger.isAudited(ranges) ? Verdict.DONE : Verdict.BEHIND, ledger);
+  }
+
+  /**
+   * Runs background work that is tried again later anyway. It never fails, and logs only surprises.
+   */
+  CompletableFuture<Boolean> forgiving(Supplier<? extends CompletableFuture<?>> work) {
+    if (store.hasFailed()) {
+      return completedFuture(false);
+    }
+    return completedFuture(work)
+        .thenCompose(each -> each.get().thenApply(done -> true))
+        .exceptionally(
+            error -> {
+              if (Interrupted.behind(error) == null && !store.hasFailed()) {
+                log.error("Background work failed, and will be tried again", error);
+              }
+              return false;
+            });
   }
 
   int self() {
@@ -49,20 +99,25 @@ public record RepairContext(
   }
 
   String nameOf(int member) {
-    return metadata().member(member).getName();
+    return metadata().nameOf(member);
   }
 
   /** Fails with {@link Interrupted} unless the member does what is asked. */
   CompletableFuture<Reply> call(int member, Request.Builder request) {
+    if (membership.metadata().state().getPlacementEpoch()
+        != metadata().state().getPlacementEpoch()) {
+      return CompletableFuture.failedFuture(new Interrupted(nameOf(self()), Verdict.STALE));
+    }
     if (!membership.isAlive(member)) {
       return CompletableFuture.failedFuture(new Interrupted(nameOf(member), Verdict.UNSENT));
     }
     return messenger
-        .call(member, request, CALL_TIMEOUT)
+        .call(member, request.setEpoch(metadata().epoch()), CALL_TIMEOUT)
         .thenApply(reply -> require(member, reply.getVerdict(), reply));
   }
 
   /** Gives {@code value} if the verdict is DONE, and otherwise throws {@link Interrupted}. */
+  @CanIgnoreReturnValue
   <T> T require(int member, Verdict verdict, T value) {
     if (verdict != Verdict.DONE) {
       throw new Interrupted(nameOf(member), verdict);
@@ -85,6 +140,12 @@ public record RepairContext(
     if (!marks.exceeds(store.ledger(table).standing().marks())) {
       return completedFuture(true);
     }
+    TableSchema schema = metadata().findTable(table);
+    if (schema != null
+        && Admission.isPending(metadata(), store, table)
+        && !within(marks, metadata().shift(schema).gainedBy(self())).isEmpty()) {
+      return CompletableFuture.failedFuture(new Interrupted(nameOf(self()), Verdict.BEHIND));
+    }
     return back(store.purge(table, marks))
         .thenApply(
             adopted -> {
@@ -97,11 +158,7 @@ public record RepairContext(
 
   /** {@code times} on some ranges, which must be ascending, and nothing elsewhere. */
   Marks within(Marks times, int[] ranges) {
-    return times.isEmpty() ? times : times.min(marks(ranges, Long.MAX_VALUE));
-  }
-
-  Marks marks(int[] ranges, long micros) {
-    return Marks.of(Arrays.stream(ranges).mapToObj(metadata().ranges()::get).toList(), micros);
+    return times.isEmpty() ? times : times.min(metadata().ranges().marks(ranges, Long.MAX_VALUE));
   }
 
   /** Those of some ranges that this replica has lost. */

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 final class Responder {
   private final RepairContext context;
 
+  /** For one request, with a pinned context. */
   Responder(RepairContext context) {
     this.context = context;
   }
@@ -44,6 +45,13 @@ final class Responder {
               request,
               request.getExchange().getTable(),
               table -> context.read(() -> differences(table, request.getExchange())));
+      case FETCH_SEALS ->
+          forTable(
+              request,
+              request.getFetchSeals(),
+              table ->
+                  completedFuture(
+                      done().setSeals(context.ledger(table).standing().seals().toMessage())));
       case SEAL ->
           forTable(
               request,
@@ -71,8 +79,8 @@ final class Responder {
     if (context.store().hasFailed()) {
       return completedFuture(done().setVerdict(Verdict.NOT_SERVING));
     }
-    return answer
-        .apply(table)
+    return completedFuture(table)
+        .thenCompose(answer)
         .exceptionallyCompose(
             error -> {
               Interrupted interrupted = Interrupted.behind(error);
@@ -92,7 +100,7 @@ final class Responder {
         .adopt(table.id(), theirs)
         .thenApply(
             adopted -> {
-              Ledger ledger = context.store().ledger(table.id());
+              Ledger ledger = context.audited(table, ranges);
               Digests.Builder digests =
                   Digests.newBuilder().setRebuilding(context.lostAmong(table, ranges).length > 0);
               for (int range : ranges) {
@@ -119,13 +127,16 @@ final class Responder {
       long[] offered = Longs.toArray(offer.getHashesList());
       long[] held = page.rows().hashes();
       Arrays.sort(held);
-      RowSet extra = page.rows().without(offered);
+      RowSet extra = exchange.getOfferOnly() ? RowSet.EMPTY : page.rows().without(offered);
       Differences.Difference.Builder difference = differences.addDifferencesBuilder();
       IntStream.range(0, offered.length)
           .filter(index -> Arrays.binarySearch(held, offered[index]) < 0)
           .forEach(difference::addLacks);
       if (!extra.isEmpty()) {
-        difference.setRows(extra.toMessage()).setMarkMicros(part.markIn(page.marks()));
+        difference
+            .setRows(extra.toMessage())
+            .setMarks(part.own(page.marks()).toMessage())
+            .setChecksum(extra.checksum());
       }
       if (page.cut() != null) {
         difference.setCut(page.cut().toByteString());
@@ -133,7 +144,10 @@ final class Responder {
       }
       bytesRead += page.rows().size();
     }
-    return done().setDifferences(differences);
+    // A range that was given up meanwhile may have been read half empty.
+    boolean stale =
+        context.membership().metadata().outdates(table.id(), context.metadata().epoch());
+    return stale ? done().setVerdict(Verdict.STALE) : done().setDifferences(differences);
   }
 
   /** A seal in the future would refuse good writes, so a leader with a wrong clock gets none. */

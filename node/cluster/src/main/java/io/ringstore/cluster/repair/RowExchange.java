@@ -12,10 +12,10 @@ import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RangeDeletes;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
-import io.ringstore.peer.v1.Copy;
 import io.ringstore.peer.v1.Differences;
 import io.ringstore.peer.v1.Exchange;
 import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
 import io.ringstore.storage.Change;
 import io.ringstore.storage.StoredPage;
 import java.util.ArrayDeque;
@@ -40,19 +40,28 @@ final class RowExchange {
     CompletableFuture<?> settle(Copies onlyTheirs, Copies onlyMine);
   }
 
+  /** Which way rows are copied, as the leading replica sees it. */
+  enum Direction {
+    PULL,
+    PUSH,
+    BOTH
+  }
+
   private record Offered(SegmentPart part, StoredPage page) {}
 
   private final Comparison comparison;
   private final RepairContext context;
   private final Metadata metadata;
   private final TableSchema table;
+  private final Direction direction;
   private final Settlement settlement;
   private final ArrayDeque<SegmentPart> parts = new ArrayDeque<>();
 
   /** Halved when the peer answers only some offers, so that few rows are read in vain. */
   private int partsAtOnce = PARTS_AT_ONCE;
 
-  private RowExchange(Comparison comparison, Settlement settlement) {
+  private RowExchange(Comparison comparison, Direction direction, Settlement settlement) {
+    this.direction = direction;
     this.comparison = comparison;
     this.context = comparison.context;
     this.metadata = context.metadata();
@@ -60,9 +69,23 @@ final class RowExchange {
     this.settlement = settlement;
   }
 
-  static CompletableFuture<Boolean> run(
+  /** Copies what differs. */
+  static CompletableFuture<Boolean> copy(
+      Comparison comparison, List<Integer> segments, Pace pace, Direction direction) {
+    return run(
+        new RowExchange(comparison, direction, copying(comparison, direction != Direction.PULL)),
+        segments,
+        pace);
+  }
+
+  /** Shows what differs to {@code settlement}, and copies nothing. */
+  static CompletableFuture<Boolean> inspect(
       Comparison comparison, List<Integer> segments, Pace pace, Settlement settlement) {
-    RowExchange exchange = new RowExchange(comparison, settlement);
+    return run(new RowExchange(comparison, Direction.BOTH, settlement), segments, pace);
+  }
+
+  private static CompletableFuture<Boolean> run(
+      RowExchange exchange, List<Integer> segments, Pace pace) {
     segments.forEach(
         segment ->
             exchange.parts.add(SegmentPart.whole(exchange.metadata, exchange.table, segment)));
@@ -72,7 +95,7 @@ final class RowExchange {
   }
 
   /** Stores the peer's rows here and, if {@code push}, this replica's there. */
-  static Settlement copying(Comparison comparison, boolean push) {
+  private static Settlement copying(Comparison comparison, boolean push) {
     RepairContext context = comparison.context;
     return (theirs, mine) -> {
       comparison.progress.rowsCopied +=
@@ -89,9 +112,9 @@ final class RowExchange {
       if (!push || mine.rows.isEmpty()) {
         return pulled;
       }
-      Copy.Builder copy =
-          Copy.newBuilder().setRows(mine.rows.toMessage()).setMarks(mine.marks.toMessage());
-      return CompletableFuture.allOf(pulled, comparison.call(Request.newBuilder().setCopy(copy)));
+
+      return CompletableFuture.allOf(
+          pulled, comparison.call(Request.newBuilder().setCopy(mine.rows.toCopy(mine.marks))));
     };
   }
 
@@ -101,7 +124,10 @@ final class RowExchange {
         .read(() -> readSome(next))
         .thenCompose(
             offered -> {
-              Exchange.Builder exchange = Exchange.newBuilder().setTable(table.id());
+              Exchange.Builder exchange =
+                  Exchange.newBuilder()
+                      .setTable(table.id())
+                      .setOfferOnly(direction == Direction.PUSH);
               for (Offered each : offered) {
                 exchange.addOffers(each.part.offer(metadata, table, each.page));
                 comparison.progress.rowsRead += each.page.rows().rows().size();
@@ -145,9 +171,13 @@ final class RowExchange {
         toSend = toSend.within(part.span().upTo(cut, false));
         unfinished.add(part.from(cut));
       }
-      theirs.add(
-          new Copies(RowSet.of(difference.getRows()), part.asMarks(difference.getMarkMicros())));
-      mine.add(new Copies(toSend, part.asMarks(part.markIn(page.marks()))));
+      RowSet received = RowSet.of(difference.getRows());
+      context.require(
+          comparison.peer,
+          received.checksum() == difference.getChecksum() ? Verdict.DONE : Verdict.LOST,
+          received);
+      theirs.add(new Copies(received, Marks.of(difference.getMarks())));
+      mine.add(new Copies(toSend, part.own(page.marks())));
     }
     Lists.reverse(unfinished).forEach(parts::addFirst);
     return settlement.settle(join(theirs), join(mine)).thenApply(settled -> true);

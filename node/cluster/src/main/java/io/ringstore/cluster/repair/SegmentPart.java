@@ -11,7 +11,6 @@ import io.ringstore.peer.v1.Exchange;
 import io.ringstore.storage.Segments;
 import io.ringstore.storage.Store;
 import io.ringstore.storage.StoredPage;
-import java.util.List;
 
 /** A segment, or what a page limit has left of one. */
 record SegmentPart(int segment, KeySpan span) {
@@ -56,12 +55,8 @@ record SegmentPart(int segment, KeySpan span) {
     return new SegmentPart(segment, span.beyond(key, false));
   }
 
-  /** A segment lies within one range, and so has one mark. */
-  long markIn(Marks marks) {
-    return marks.at(span.from().token());
-  }
-
-  Marks asMarks(long micros) {
-    return Marks.of(List.of(TokenRange.of(span)), micros);
+  /** Those of a table's marks that are on this part. */
+  Marks own(Marks marks) {
+    return marks.within(TokenRange.of(span));
   }
 }

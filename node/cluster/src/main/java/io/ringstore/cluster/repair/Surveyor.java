@@ -20,35 +20,35 @@ final class Surveyor {
   private static final int ATTEMPTS = 5;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private final RepairContext context;
-  private final Rebuilder rebuilder;
+  private final RepairContext live;
+
   private final Survey survey;
   private final Pace pace;
   private final Progress progress = new Progress();
 
-  Surveyor(RepairContext context, Rebuilder rebuilder, Survey survey) {
-    this.context = context;
-    this.rebuilder = rebuilder;
+  Surveyor(RepairContext context, Survey survey) {
+    this.live = context;
+
     this.survey = survey;
-    this.pace = new Pace(context.loop(), () -> false);
+    this.pace = Pace.fullSpeed(context.loop());
   }
 
   CompletableFuture<SurveyResult> run() {
     CompletableFuture<Boolean> files =
         survey.getCheck()
-            ? reporting(() -> context.back(context.store().verifyFiles()), ATTEMPTS)
+            ? reporting(() -> live.back(live.store().verifyFiles()), ATTEMPTS)
             : completedFuture(true);
     return files
         .thenCompose(
             verified ->
                 Steps.each(
-                    context.loop(),
+                    live.loop(),
                     survey.getTablesList(),
-                    id -> reporting(() -> survey(id), ATTEMPTS)))
+                    id -> reporting(() -> survey(live.pinned(), id), ATTEMPTS)))
         .thenApply(done -> progress.toMessage());
   }
 
-  private CompletableFuture<Boolean> survey(int id) {
+  private CompletableFuture<Boolean> survey(RepairContext context, int id) {
     Metadata metadata = context.metadata();
     TableSchema table = metadata.findTable(id);
     if (table == null) {
@@ -72,20 +72,20 @@ final class Surveyor {
             .filter(survey.getMembersList()::contains)
             .toList();
     if (survey.getCheck()) {
-      noteLost(table);
+      noteLost(context, table);
       return new Check(context, table, pace, progress).run(held, led, peers);
     }
-    return rebuilder
+    return new Rebuilder(context)
         .rebuild(table, survey.getAcceptDataLoss(), pace, progress)
         .thenCompose(
             rebuilt -> {
-              noteLost(table);
+              noteLost(context, table);
               return Agreement.reach(context, table, led, peers, pace, progress);
             });
   }
 
-  private void noteLost(TableSchema table) {
-    int lost = rebuilder.lost(table).length;
+  private void noteLost(RepairContext context, TableSchema table) {
+    int lost = new Rebuilder(context).lost(table).length;
     if (lost > 0) {
       progress.problem(
           String.format(
@@ -100,20 +100,20 @@ final class Surveyor {
   /** Turns a failure into a reported problem, after trying again where that may help. */
   private CompletableFuture<Boolean> reporting(
       Supplier<CompletableFuture<Boolean>> work, int attempts) {
-    return work.get()
+    return completedFuture(work)
+        .thenCompose(Supplier::get)
         .exceptionallyCompose(
             error -> {
               Interrupted interrupted = Interrupted.behind(error);
               if (interrupted != null && interrupted.mayPass() && attempts > 1) {
-                return context
-                    .loop()
+                return live.loop()
                     .pause(RETRY_NANOS)
                     .thenCompose(paused -> reporting(work, attempts - 1));
               }
               progress.problem(
                   interrupted != null
                       ? interrupted.getMessage()
-                      : context.nameOf(context.self())
+                      : live.nameOf(live.self())
                           + ": "
                           + Throwables.getRootCause(error).getMessage());
               return completedFuture(false);

@@ -51,6 +51,11 @@ public final class ReplicaHandler {
   /** A lost range takes only the copies that its own rebuild fetches, marks first. */
   public void copy(Request request, Consumer<Reply> reply) {
     RowSet rows = RowSet.of(request.getCopy().getRows());
+    if (rows.checksum() != request.getCopy().getChecksum()) {
+      log.warn("Refused rows that were damaged on their way from another replica");
+      reply.accept(Replies.of(request.getId(), Verdict.BUSY));
+      return;
+    }
     Marks lost = store.ledger(rows.anyKey().table()).standing().lost();
     if (rows.tokens().anyMatch(token -> lost.at(token) != Marks.UNMARKED)) {
       reply.accept(Replies.of(request.getId(), Verdict.NOT_SERVING));
@@ -61,6 +66,12 @@ public final class ReplicaHandler {
 
   private void change(Request request, RowSet rows, Change.Origin origin, Consumer<Reply> reply) {
     long id = request.getId();
+    int table = rows.anyKey().table();
+    if (view.metadata().state().hasPlan()
+        && rows.tokens().anyMatch(token -> Admission.isClosed(view, store, table, token))) {
+      reply.accept(Replies.of(id, Verdict.BEHIND));
+      return;
+    }
     store.add(
         new Change(
             rows,
@@ -87,6 +98,10 @@ public final class ReplicaHandler {
     TableSchema table = metadata.findTable(from.table());
     if (table == null || metadata.outdates(table.id(), request.getEpoch())) {
       reply.accept(Replies.of(request.getId(), Verdict.STALE));
+      return;
+    }
+    if (Admission.isClosed(view, store, table.id(), from.token())) {
+      reply.accept(Replies.of(request.getId(), Verdict.BEHIND));
       return;
     }
     KeySpan span = read.getTo().isEmpty() ? null : new KeySpan(from, Key.of(read.getTo()));

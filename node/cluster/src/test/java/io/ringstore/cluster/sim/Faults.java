@@ -94,11 +94,11 @@ final class Faults {
   }
 
   private void jumpClock() {
-    if (clockIsOff) {
+    SimNode node = anyNode();
+    if (clockIsOff || node.process == null || !node.process.node.clock().hasWitness()) {
       return;
     }
     clockIsOff = true;
-    SimNode node = anyNode();
     node.skewMicros =
         (timeline.chance(0.5) ? 1 : -1) * (timeline.chance(0.5) ? 5_000_000L : 3_600_000_000L);
     later(() -> driftClock(node));

@@ -81,6 +81,7 @@ final class History {
   private record Raise(long at, long floor) {}
 
   private final Map<RowId, List<Write>> writes = new HashMap<>();
+  private boolean writesAtOneMayBeLost;
   private final List<Read> reads = new ArrayList<>();
 
   void add(RowId row, Write write) {
@@ -90,6 +91,10 @@ final class History {
   /** Reads are added in the order in which they finish. */
   void add(Read read) {
     reads.add(read);
+  }
+
+  void noteDestroyedDisk() {
+    writesAtOneMayBeLost = true;
   }
 
   long readCount() {
@@ -112,10 +117,11 @@ final class History {
     }
   }
 
-  private static long floor(Read read, List<Write> candidates, List<Raise> seen) {
+  private long floor(Read read, List<Write> candidates, List<Raise> seen) {
     long floor = NO_FLOOR;
     for (Write write : candidates) {
-      if (write.acknowledged < read.invoked && (write.quorum || read.level == Level.SETTLED)) {
+      if (write.acknowledged < read.invoked
+          && (write.quorum || (read.level == Level.SETTLED && !writesAtOneMayBeLost))) {
         floor = Math.max(floor, write.earliest + (write.delete ? 1 : 0));
       }
     }

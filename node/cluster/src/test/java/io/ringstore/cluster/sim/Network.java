@@ -1,5 +1,6 @@
 package io.ringstore.cluster.sim;
 
+import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
@@ -9,8 +10,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /** Carries requests and replies between processes, as badly as it is told to. */
 final class Network {
@@ -34,7 +35,9 @@ final class Network {
   /** For planted faults: requests that are acknowledged unseen, and a change to all the others. */
   Predicate<Message> fakeDone = message -> false;
 
-  UnaryOperator<Request> tamper = request -> request;
+  Function<Message, Request> tamper = Message::request;
+
+  int largestReplyBytes;
 
   /** What became of the requests that were released. */
   final List<Verdict> releasedVerdicts = new ArrayList<>();
@@ -52,6 +55,17 @@ final class Network {
   /** Silently drops all that goes one way. */
   void cut(int from, int to) {
     cuts.add(List.of(from, to));
+  }
+
+  /** Whether a rule keeps the metadata from a node. */
+  boolean isCutOff(int node) {
+    Message install =
+        new Message(
+            null,
+            0,
+            node,
+            Request.newBuilder().setInstallMetadata(ClusterState.getDefaultInstance()).build());
+    return drop.test(install) || isKeptFromLaggard(install);
   }
 
   void heal() {
@@ -72,7 +86,10 @@ final class Network {
             deliver(
                 message,
                 cluster.node(message.to).process,
-                reply -> releasedVerdicts.add(reply.getVerdict())));
+                reply -> {
+                  releasedVerdicts.add(reply.getVerdict());
+                  sendReply(message, reply);
+                }));
     held.clear();
   }
 
@@ -87,7 +104,9 @@ final class Network {
             + 16L * to
             + 256L * request.getKindCase().getNumber()
             + 65_536L * request.getSerializedSize());
-    if (target == null || fakeDone.test(message)) {
+    if (isKeptFromLaggard(message)) {
+      sendReply(message, Replies.of(request.getId(), Verdict.LOST));
+    } else if (target == null || fakeDone.test(message)) {
       sendReply(
           message, Replies.of(request.getId(), target == null ? Verdict.UNSENT : Verdict.DONE));
     } else if (hold.test(message)) {
@@ -109,8 +128,7 @@ final class Network {
   }
 
   private void deliver(Message message, SimProcess target, Consumer<Reply> reply) {
-    target.loop.execute(
-        () -> target.lane.serve(message.from, tamper.apply(message.request), reply));
+    target.loop.execute(() -> target.lane.serve(message.from, tamper.apply(message), reply));
   }
 
   private void onServed(Message message, SimProcess target, Reply reply) {
@@ -133,6 +151,7 @@ final class Network {
   }
 
   private void sendReply(Message message, Reply reply) {
+    largestReplyBytes = Math.max(largestReplyBytes, reply.getSerializedSize());
     timeline.record(reply.getVerdictValue() + 16L * reply.getSerializedSize());
     message
         .link
@@ -140,6 +159,14 @@ final class Network {
         .schedule(
             delay(reply.hasPage() || reply.hasDifferences() ? 1 : 0.2),
             () -> message.link.inbox().receive(message.to, reply));
+  }
+
+  /**
+   * Nobody reaches a laggard, so plans go on without it; its own reads and writes still get out.
+   */
+  private boolean isKeptFromLaggard(Message message) {
+    int receiver = message.request.hasFetchMetadata() ? message.from : message.to;
+    return timeline.nanos() < cluster.node(receiver).behindUntilNanos;
   }
 
   private boolean isLost(int from, int to) {

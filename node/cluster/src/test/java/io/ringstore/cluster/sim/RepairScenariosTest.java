@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Ints;
 import io.ringstore.cluster.NodeSettings;
+import io.ringstore.cluster.member.Retirement;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.v1.Call;
@@ -270,7 +271,8 @@ class RepairScenariosTest {
                 : old);
     cluster.node(3).start();
 
-    cluster.await(cluster.node(3).process.node.outdated());
+    assertThat(cluster.await(cluster.node(3).process.node.retired()))
+        .isEqualTo(Retirement.OUTDATED);
     assertThat(cluster.node(3).record.getOutdated()).isTrue();
     timeline.runFor(5 * Timeline.SECONDS);
     assertThat(cluster.node(3).isServing()).isFalse();
@@ -298,6 +300,7 @@ class RepairScenariosTest {
         1, Calls.put(0, Calls.row(0).putColumns("a", Calls.number(7)).setTtlSeconds(600)));
     cluster.nodes.forEach(SimNode::crash);
     cluster.node(1).skewMicros = 3_600_000_000L;
+    cluster.node(1).keepsSkewAtBoot = true;
     cluster.node(1).start();
     timeline.runFor(10 * Timeline.SECONDS);
 

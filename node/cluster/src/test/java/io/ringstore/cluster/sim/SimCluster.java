@@ -2,6 +2,7 @@ package io.ringstore.cluster.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cluster.NodeSettings;
 import io.ringstore.cluster.member.Background;
@@ -28,6 +29,7 @@ import io.ringstore.v1.QueryRequest;
 import io.ringstore.v1.Result;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -50,22 +52,31 @@ final class SimCluster {
   final Network network;
   final NodeSettings settings;
   final List<SimNode> nodes = new ArrayList<>();
-  final MetadataLog log = this::commit;
+  final int vnodes;
+  final MetadataLog log = new SingleLog();
   private Metadata committed;
 
   SimCluster(Timeline timeline, int size, int replicas, int vnodes, NodeSettings settings) {
+    this(timeline, Collections.nCopies(size, "dc1/rack1"), replicas, vnodes, settings);
+  }
+
+  /** One node for each place, written as "dc/rack", and {@code replicas} in each data centre. */
+  SimCluster(
+      Timeline timeline, List<String> places, int replicas, int vnodes, NodeSettings settings) {
+    this.vnodes = vnodes;
     this.timeline = timeline;
     this.settings = settings;
     network = new Network(this);
     List<Identity> founders = new ArrayList<>();
-    for (int i = 1; i <= size; i++) {
+    for (int i = 1; i <= places.size(); i++) {
+      List<String> place = Splitter.on('/').splitToList(places.get(i - 1));
       Member.Builder member =
           Member.newBuilder()
               .setId("id" + i)
               .setName("node" + i)
               .setAddress("node" + i)
-              .setDc("dc1")
-              .setRack("rack1");
+              .setDc(place.get(0))
+              .setRack(place.get(1));
       founders.add(Identity.newBuilder().setMember(member).setVnodes(vnodes).build());
     }
     committed = Metadata.of(Founding.of(founders));
@@ -97,18 +108,41 @@ final class SimCluster {
     return committed.table(TABLE);
   }
 
-  /** Starts the nodes that are down, and waits until all serve and see each other. */
+  /** The nodes that are in the cluster and still have their disk. */
+  List<SimNode> members() {
+    return nodes.stream()
+        .filter(node -> !node.destroyed && !committed.shutsOut(node.number))
+        .toList();
+  }
+
+  /** Whether no plan runs or waits, all is handed over. */
+  boolean isAtRest() {
+    ClusterState state = committed.state();
+    return !state.hasPlan() && state.getArrivalsCount() + state.getHandoversCount() == 0;
+  }
+
+  void awaitRest() {
+    await("the plans to end", 60, this::isAtRest);
+    timeline.runFor(Timeline.SECONDS);
+  }
+
+  /** Makes the log go on from a node's recovered metadata, as a new group would. */
+  void refound(int node) {
+    committed = committed.advance(node(node).metadata);
+  }
+
+  /** Starts the members that are down, and waits until all serve and see each other. */
   void startAll() {
-    nodes.forEach(SimNode::start);
+    members().forEach(SimNode::start);
     await(
         "all nodes to serve",
         30,
         () ->
-            nodes.stream()
+            members().stream()
                 .allMatch(
                     node ->
                         node.isServing()
-                            && nodes.stream()
+                            && members().stream()
                                 .allMatch(
                                     other ->
                                         node.process.node.membership().isAlive(other.number))));
@@ -128,7 +162,7 @@ final class SimCluster {
             .orElseThrow()
             .process
             .node
-            .changeSchema(change));
+            .commit(change));
   }
 
   /** Sends a call to a coordinator. {@code done} never runs if that crashes. */
@@ -185,7 +219,7 @@ final class SimCluster {
     await(
         "all tombstones to be purged",
         60,
-        () -> nodes.stream().allMatch(node -> tombstones(node.number) == 0));
+        () -> members().stream().allMatch(node -> tombstones(node.number) == 0));
   }
 
   /** Whether the replicas of each range hold the same bytes, and other nodes none. */
@@ -194,7 +228,7 @@ final class SimCluster {
     for (int range = 0; range < committed.ranges().size(); range++) {
       KeySpan keys = committed.ranges().get(range).keys(table().id());
       List<String> first = node(replication.replicas(range)[0]).stored(keys);
-      for (SimNode node : nodes) {
+      for (SimNode node : members()) {
         if (!node.stored(keys).equals(replication.holds(node.number, range) ? first : List.of())) {
           return false;
         }
@@ -220,25 +254,50 @@ final class SimCluster {
     }
   }
 
-  /**
-   * Stands in for Ratis, which has threads and a clock of its own. The voters learn of each commit.
-   */
-  private CompletableFuture<CommandResult> commit(Command command) {
-    CompletableFuture<CommandResult> result = new CompletableFuture<>();
-    timeline.after(
-        timeline.between(Timeline.MILLIS, 10 * Timeline.MILLIS),
-        () -> {
-          committed = Transition.apply(committed, command);
-          ClusterState state = committed.state();
-          SimProcess leader = nodes.get(timeline.random.nextInt(nodes.size())).process;
-          if (leader != null) {
-            Background.watch(
-                LoggerFactory.getLogger(SimCluster.class),
-                "Installing",
-                leader.node.membership().install(state));
-          }
-          result.complete(CommandResult.newBuilder().setState(state).build());
-        });
-    return result;
+  /** Stands in for Ratis, which has threads and a clock of its own. */
+  private final class SingleLog implements MetadataLog {
+    @Override
+    public CompletableFuture<CommandResult> submit(Command command) {
+      CompletableFuture<CommandResult> result = new CompletableFuture<>();
+      timeline.after(
+          timeline.between(Timeline.MILLIS, 10 * Timeline.MILLIS),
+          () -> result.complete(apply(command)));
+      return result;
+    }
+
+    @Override
+    public boolean isVoting() {
+      return false;
+    }
+
+    private CommandResult apply(Command command) {
+      Transition.Step step = Transition.run(committed, command);
+      committed = step.after();
+      ClusterState state = committed.state();
+      // A node that asked to join keeps asking until it has its answer.
+      while (nodes.size() < state.getLastMemberNumber()) {
+        SimNode newcomer = new SimNode(SimCluster.this, nodes.size() + 1, state);
+        nodes.add(newcomer);
+        timeline.after(timeline.between(Timeline.MILLIS, 50 * Timeline.MILLIS), newcomer::start);
+      }
+      install(state);
+      return step.result();
+    }
+
+    /** Some voter applies each commit, if not now then once one runs again. */
+    private void install(ClusterState state) {
+      List<SimNode> members = members();
+      SimNode voter = members.get(timeline.random.nextInt(members.size()));
+      if (voter.metadata.getCluster().getEpoch() >= state.getCluster().getEpoch()) {
+        return;
+      }
+      if (voter.process != null && !network.isCutOff(voter.number)) {
+        Background.watch(
+            LoggerFactory.getLogger(SimCluster.class),
+            "Installing",
+            voter.process.node.membership().install(state));
+      }
+      timeline.after(500 * Timeline.MILLIS, () -> install(state));
+    }
   }
 }

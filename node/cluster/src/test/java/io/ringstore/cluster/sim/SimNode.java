@@ -18,6 +18,11 @@ final class SimNode {
   ClusterState metadata;
   NodeRecord record = NodeRecord.getDefaultInstance();
   long skewMicros;
+  boolean keepsSkewAtBoot;
+  boolean destroyed;
+
+  /** Until then it hears of no new metadata, though it goes on coordinating. */
+  long behindUntilNanos;
 
   /** Null while the node is down. */
   SimProcess process;
@@ -35,9 +40,16 @@ final class SimNode {
 
   void start() {
     engine.crashInCommit = null;
-    if (process == null) {
+    if (process == null && !destroyed && !record.getRemoved()) {
+      // Alone, a node cannot tell that its clock is wrong, which the promises do not cover.
+      skewMicros = keepsSkewAtBoot || Math.abs(skewMicros) < 1_000_000 ? skewMicros : 0;
       process = new SimProcess(cluster, this);
     }
+  }
+
+  void destroy() {
+    crash();
+    destroyed = true;
   }
 
   void crash() {

@@ -6,6 +6,7 @@ import io.ringstore.cluster.Surroundings;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.member.NodeFiles;
+import io.ringstore.cluster.member.Retirement;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.routing.peer.Transport;
 import io.ringstore.routing.time.Clock;
@@ -67,6 +68,10 @@ final class SimProcess implements Clock {
     node = new ClusterNode(membership, host.record, store, cluster.settings, world);
     lane = node.newLane(loop, inbox -> link(cluster.network, loop, inbox, false));
     Background.watch(LoggerFactory.getLogger(SimProcess.class), "Starting", node.start());
+    Background.watch(
+        LoggerFactory.getLogger(SimProcess.class),
+        "Leaving",
+        node.retired().thenAccept(this::onRetired));
   }
 
   @Override
@@ -83,6 +88,12 @@ final class SimProcess implements Clock {
     Link link = new Link(this, owner, inbox, control);
     links.add(link);
     return (member, request) -> network.send(link, member, request);
+  }
+
+  private void onRetired(Retirement why) {
+    if (why == Retirement.REMOVED) {
+      timeline.after(300 * Timeline.MILLIS, host::crash);
+    }
   }
 
   private void onStoreFailure(RuntimeException cause) {

@@ -14,7 +14,9 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
-/** One seed's run: clients under faults, then healing with no command, then the checks. */
+/**
+ * One seed's run: clients under faults and plans, then healing with no command, then the checks.
+ */
 public final class Simulation {
   private static final long FAULTY_NANOS = 12 * Timeline.SECONDS;
 
@@ -81,23 +83,34 @@ public final class Simulation {
     Faults faults = new Faults(cluster);
     workload.schedule(100, FAULTY_NANOS);
     faults.schedule(FAULTY_NANOS);
+    Operator operator = new Operator(cluster);
+    if (timeline.chance(0.6)) {
+      operator.schedule(FAULTY_NANOS);
+    }
     timeline.runFor(FAULTY_NANOS);
     faults.end();
     timeline.runFor(DRAIN_NANOS);
     workload.history.check();
+    operator.finish();
+    if (operator.destroyedAny()) {
+      workload.history.noteDestroyedDisk();
+    }
     cluster.await("the replicas to converge and purge", 120, () -> isSettled(cluster));
     workload.readEverything();
     workload.history.check();
     CheckResponse check =
-        cluster.await(cluster.node(1).process.node.check(CheckRequest.getDefaultInstance()));
+        cluster.await(
+            cluster.members().get(0).process.node.check(CheckRequest.getDefaultInstance()));
     assertThat(check.getProblemsList()).isEmpty();
     return new Outcome(timeline.trace(), workload.history.readCount());
   }
 
   private static boolean isSettled(SimCluster cluster) {
-    for (SimNode node : cluster.nodes) {
+    for (SimNode node : cluster.members()) {
       Ledger ledger = node.process.store.ledger(cluster.table().id());
-      if (!node.isServing() || ledger.count(Count.TOMBSTONES) + ledger.count(Count.EXPIRING) > 0) {
+      if (!node.isServing()
+          || ledger.unaudited().length > 0
+          || ledger.count(Count.TOMBSTONES) + ledger.count(Count.EXPIRING) > 0) {
         return false;
       }
     }

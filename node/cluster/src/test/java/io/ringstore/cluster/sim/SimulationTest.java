@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.row.Marks;
+import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.TimeSteps;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -52,13 +55,10 @@ class SimulationTest {
   void catchesPurgingWithoutTheSeal() {
     assertCaught(
         cluster ->
-            cluster.network.tamper =
-                request ->
-                    request.hasWrite()
-                        ? request.toBuilder()
-                            .setWrite(request.getWrite().toBuilder().setStampMicros(Long.MAX_VALUE))
-                            .build()
-                        : request);
+            tamper(
+                cluster,
+                Request::hasWrite,
+                (request, to) -> request.getWriteBuilder().setStampMicros(Long.MAX_VALUE)));
   }
 
   @Test
@@ -66,13 +66,35 @@ class SimulationTest {
     TimeSteps fresh = Marks.of(List.of(TokenRange.ALL), Long.MAX_VALUE).toMessage();
     assertCaught(
         cluster ->
-            cluster.network.tamper =
-                request ->
-                    request.hasCopy()
-                        ? request.toBuilder()
-                            .setCopy(request.getCopy().toBuilder().setMarks(fresh))
-                            .build()
-                        : request);
+            tamper(
+                cluster,
+                Request::hasCopy,
+                (request, to) -> request.getCopyBuilder().setMarks(fresh)));
+  }
+
+  @Test
+  void catchesSkippingTheFence() {
+    assertCaught(
+        cluster ->
+            tamper(
+                cluster,
+                request -> request.hasWrite() || request.hasRead(),
+                (request, to) ->
+                    request.setEpoch(
+                        Math.max(request.getEpoch(), to.metadata.getCluster().getEpoch()))));
+  }
+
+  /** Changes some requests as they arrive, so that the replica's check of them never fires. */
+  private static void tamper(
+      SimCluster cluster, Predicate<Request> which, BiConsumer<Request.Builder, SimNode> change) {
+    cluster.network.tamper =
+        message -> {
+          Request.Builder request = message.request().toBuilder();
+          if (which.test(message.request())) {
+            change.accept(request, cluster.node(message.to()));
+          }
+          return request.build();
+        };
   }
 
   /** The history must show it: a crash or a timeout in some other check does not count. */

@@ -81,7 +81,8 @@ final class Workload {
             .setPageSize(7);
     List<io.ringstore.v1.Row> rows = new ArrayList<>();
     do {
-      Result result = cluster.call(1, Call.newBuilder().setScan(scan).build());
+      Result result =
+          cluster.call(cluster.members().get(0).number, Call.newBuilder().setScan(scan).build());
       assertThat(result.hasPage()).as("%s", result).isTrue();
       rows.addAll(result.getPage().getRowsList());
       scan.setPageToken(result.getPage().getNextPageToken());
@@ -260,7 +261,7 @@ final class Workload {
   private void addColumn() {
     SimNode node = cluster.nodes.get(timeline.random.nextInt(cluster.nodes.size()));
     if (node.isServing()) {
-      node.process.node.changeSchema(Calls.addColumn("extra" + ++columns));
+      node.process.node.commit(Calls.addColumn("extra" + ++columns));
     }
   }
 

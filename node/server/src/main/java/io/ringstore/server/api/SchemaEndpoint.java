@@ -107,7 +107,7 @@ public final class SchemaEndpoint extends SchemaServiceGrpc.SchemaServiceImplBas
 
   private <T> void change(
       Command.Builder command, Function<Metadata, T> response, StreamObserver<T> caller) {
-    Unary.answer(caller, () -> presence.require().changeSchema(command).thenApply(response));
+    Unary.answer(caller, () -> presence.require().commit(command).thenApply(response));
   }
 
   private Metadata metadata() {

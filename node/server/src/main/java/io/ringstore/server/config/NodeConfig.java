@@ -1,6 +1,7 @@
 package io.ringstore.server.config;
 
 import com.google.common.net.HostAndPort;
+import io.ringstore.model.failure.Limits;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param advertise the address that others dial, if it is not the bound one
  * @param httpListen the address to bind for metrics, unless they are turned off
  * @param seeds other nodes, as "host:port"
+ * @param join members of a cluster that an empty node is to join
+ * @param replace the dead member whose place it takes as it joins
+ * @param autoReplace whether an empty node replaces a dead member of its own name
  * @param dc the node's data centre
  * @param rack the node's rack within its data centre
  * @param vnodes how many tokens the node takes when it enters a cluster
@@ -37,6 +41,9 @@ public record NodeConfig(
     Optional<HostAndPort> advertise,
     Optional<HostAndPort> httpListen,
     List<String> seeds,
+    List<String> join,
+    Optional<String> replace,
+    boolean autoReplace,
     String dc,
     String rack,
     int vnodes,
@@ -74,9 +81,12 @@ public record NodeConfig(
             settings.get("advertise", "").optionalAddress(),
             httpListen(settings.find("http_listen"), listen),
             settings.get("seeds", "").addresses(),
+            settings.get("join", "").addresses(),
+            settings.get("replace", "").optionalName(),
+            settings.get("auto_replace", "false").flag(),
             settings.get("dc", "dc1").name(),
             settings.get("rack", "rack1").name(),
-            settings.get("vnodes", "256").integer(1, 4096),
+            settings.get("vnodes", "256").integer(1, Limits.VNODES),
             settings.get("request_timeout", "5s").duration("10ms", "1h"),
             settings.find("threads").map(threads -> threads.integer(1, 256)).orElse(halfTheCores()),
             settings.get("cache_size", "256MiB").size("1MiB", "16TiB"),
@@ -86,6 +96,9 @@ public record NodeConfig(
     settings.refuseUnknownKeys();
     if (Setting.isWildcard(config.listen()) && config.advertise().isEmpty()) {
       throw listen.refusal("also set advertise, to the HOST:PORT at which others reach this node");
+    }
+    if (config.replace().isPresent() && config.join().isEmpty()) {
+      throw settings.get("replace", "").refusal("also set join, to the address of a member");
     }
     return config;
   }

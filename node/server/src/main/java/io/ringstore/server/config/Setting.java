@@ -31,6 +31,16 @@ record Setting(String origin, String key, String text) {
     return text;
   }
 
+  Optional<String> optionalName() {
+    return text.isEmpty() ? Optional.empty() : Optional.of(name());
+  }
+
+  boolean flag() {
+    require(
+        text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"), "expected true or false");
+    return Boolean.parseBoolean(text);
+  }
+
   Path path() {
     require(!text.isEmpty(), "expected a path");
     require(!text.startsWith("~"), "'~' is not expanded here; write the full path");

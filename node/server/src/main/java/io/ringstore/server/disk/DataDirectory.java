@@ -1,7 +1,6 @@
 package io.ringstore.server.disk;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import io.ringstore.model.failure.Failures;
 import io.ringstore.peer.v1.ClusterState;
@@ -24,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * format     "ringstore 1": the version of everything below
  * node       NodeRecord
- * founding   the cluster's first ClusterState; its presence makes the node a member
- * metadata   the latest ClusterState, once there is a later one
- * raft/      the metadata log, on voters
+ * metadata   the latest ClusterState; its presence makes the node a member
+ * raft/N/    generation N of the metadata log, on voters
  * rows/      RocksDB
  * </pre>
  */
@@ -97,8 +95,8 @@ public final class DataDirectory implements AutoCloseable {
     return root;
   }
 
-  public Path raft() {
-    return root.resolve("raft");
+  public Path raft(int generation) {
+    return root.resolve("raft").resolve(Integer.toString(generation));
   }
 
   /** The node's record. A new directory gets one with a new id. */
@@ -112,22 +110,12 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   /** Null until the node is a member. */
-  public @Nullable ClusterState founding() throws IOException {
-    return CheckedFile.read(root.resolve("founding"), ClusterState.parser());
-  }
-
-  /** The latest metadata of a member. */
-  public ClusterState metadata() throws IOException {
-    ClusterState latest = CheckedFile.read(root.resolve("metadata"), ClusterState.parser());
-    return latest != null ? latest : requireNonNull(founding());
+  public @Nullable ClusterState metadata() throws IOException {
+    return CheckedFile.read(root.resolve("metadata"), ClusterState.parser());
   }
 
   public void save(NodeRecord record) throws IOException {
     CheckedFile.write(root.resolve("node"), record);
-  }
-
-  public void saveFounding(ClusterState founding) throws IOException {
-    CheckedFile.write(root.resolve("founding"), founding);
   }
 
   public void saveMetadata(ClusterState metadata) throws IOException {

@@ -4,6 +4,7 @@ import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.runtime.NettyLoop;
+import io.ringstore.v1.Member;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +19,29 @@ public final class Connections implements AutoCloseable {
   private final Set<ManagedChannel> open = ConcurrentHashMap.newKeySet();
   private final Map<String, ManagedChannel> shared = new ConcurrentHashMap<>();
   private final Set<String> refusals = ConcurrentHashMap.newKeySet();
+  private final Map<String, String> heardAddresses = new ConcurrentHashMap<>();
+  private volatile String ownAddress = "";
   private volatile boolean closed;
+
+  public void setOwnAddress(String address) {
+    ownAddress = address;
+  }
+
+  String ownAddress() {
+    return ownAddress;
+  }
+
+  /**
+   * Where a member last said that it listens. It may need to be reached before that can be
+   * committed.
+   */
+  public String addressOf(Member member) {
+    return heardAddresses.getOrDefault(member.getId(), member.getAddress());
+  }
+
+  void learn(String memberId, String address) {
+    heardAddresses.put(memberId, address);
+  }
 
   ManagedChannel open(String address, NettyLoop loop) {
     ManagedChannel channel = Sockets.connection(address, loop.netty()).build();

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class LinkSession implements StreamObserver<RequestFrame> {
   private final Presence presence;
   private final Connections connections;
+  private final Applicant applicant;
   private final NettyLoop loop;
   private final ReplyStream<Reply, ReplyFrame> replies;
   private final Consumer<Reply> reply = this::reply;
@@ -33,9 +34,13 @@ final class LinkSession implements StreamObserver<RequestFrame> {
   private int from;
 
   LinkSession(
-      Presence presence, Connections connections, ServerCallStreamObserver<ReplyFrame> stream) {
+      Presence presence,
+      Connections connections,
+      Applicant applicant,
+      ServerCallStreamObserver<ReplyFrame> stream) {
     this.presence = presence;
     this.connections = connections;
+    this.applicant = applicant;
     this.loop = presence.currentLoop();
     this.replies =
         new ReplyStream<>(
@@ -65,6 +70,7 @@ final class LinkSession implements StreamObserver<RequestFrame> {
   private boolean admit(Hello hello) {
     ClusterNode node = presence.find();
     if (node == null) {
+      applicant.askAbout(hello.getFromAddress());
       replies.fail(Status.UNAVAILABLE.withDescription("this node is not in a cluster yet"));
       return false;
     }
@@ -74,6 +80,7 @@ final class LinkSession implements StreamObserver<RequestFrame> {
       replies.fail(Status.FAILED_PRECONDITION.withDescription(problem));
       return false;
     }
+    connections.learn(hello.getFromId(), hello.getFromAddress());
     from = hello.getFrom();
     lane = presence.laneOf(loop);
     return true;
@@ -90,13 +97,14 @@ final class LinkSession implements StreamObserver<RequestFrame> {
           + " of the peer protocol";
     }
     if (!hello.getClusterId().equals(metadata.cluster().getId())) {
-      return "they belong to different clusters";
+      return "they belong to different clusters; to move a node to another, empty its data directory and run: bootstrap-node --join";
     }
     if (!hello.getToId().equals(metadata.member(view.self()).getId())) {
       return "another member has the address that was dialled";
     }
-    return sender == null || !sender.getId().equals(hello.getFromId())
-        ? "the caller is not a member"
+    // An unknown number is of a member that is newer than this metadata, or of a removed one.
+    return sender != null && !sender.getId().equals(hello.getFromId())
+        ? "the caller has another member's number"
         : null;
   }
 

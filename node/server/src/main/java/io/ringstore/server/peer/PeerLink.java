@@ -50,7 +50,7 @@ final class PeerLink implements ClientResponseObserver<RequestFrame, ReplyFrame>
     this.hello = hello;
     this.inbox = inbox;
     this.connections = connections;
-    this.channel = connections.open(peer.getAddress(), loop);
+    this.channel = connections.open(connections.addressOf(peer), loop);
     // The link must outlive the client's call that happened to open it.
     Context.ROOT.run(() -> PeerServiceGrpc.newStub(channel).withExecutor(loop).link(this));
   }

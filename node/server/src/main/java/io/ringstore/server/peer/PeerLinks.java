@@ -3,9 +3,12 @@ package io.ringstore.server.peer;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Hello;
 import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.peer.ClusterView;
+import io.ringstore.routing.peer.Replies;
 import io.ringstore.routing.peer.Transport;
 import io.ringstore.server.runtime.NettyLoop;
+import io.ringstore.v1.Member;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -33,15 +36,22 @@ public final class PeerLinks implements Transport {
     PeerLink link = links.get(member);
     if (link == null || link.isBroken()) {
       Metadata metadata = view.metadata();
+      Member peer = metadata.findMember(member);
+      if (peer == null || peer.getFenced()) {
+        links.remove(member);
+        inbox.receive(member, Replies.of(request.getId(), Verdict.UNSENT));
+        return;
+      }
       Hello hello =
           Hello.newBuilder()
               .setProtocol(PROTOCOL)
               .setClusterId(metadata.cluster().getId())
               .setFrom(view.self())
+              .setFromAddress(connections.ownAddress())
               .setFromId(metadata.member(view.self()).getId())
-              .setToId(metadata.member(member).getId())
+              .setToId(peer.getId())
               .build();
-      link = new PeerLink(loop, metadata.member(member), hello, inbox, connections);
+      link = new PeerLink(loop, peer, hello, inbox, connections);
       links.put(member, link);
     }
     link.send(request);

@@ -1,5 +1,7 @@
 package io.ringstore.server.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -10,7 +12,6 @@ import io.ringstore.cluster.metadata.MetadataLog;
 import io.ringstore.cluster.metadata.Transition;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
-import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Command;
@@ -40,23 +41,44 @@ public final class RaftMetadataLog implements MetadataLog {
   }
 
   /** Blocks while a voter recovers its log. */
-  public void start(ClusterState founding, Membership membership) {
-    List<Integer> voters =
-        founding.getCluster().getMembersList().stream()
-            .filter(Member::getVoter)
-            .map(Member::getNumber)
-            .toList();
+  public void start(Membership membership) {
+    Metadata metadata = membership.metadata();
+    ClusterState state = metadata.state();
+    Runnable follow = () -> follow(membership);
+    membership.onChange(follow);
+    follow.run();
+    UUID group =
+        UUID.nameUUIDFromBytes(
+            (state.getCluster().getId() + "/" + state.getLogGeneration()).getBytes(UTF_8));
     raft.start(
-        UUID.fromString(founding.getCluster().getId()),
+        group,
         membership.self(),
-        voters,
-        new MetadataMachine(founding, membership));
+        state.getLogFoundersList(),
+        new MetadataMachine(metadata, membership));
+  }
+
+  private synchronized void follow(Membership membership) {
+    Metadata metadata = membership.metadata();
+    raft.follow(
+        voters(metadata),
+        metadata.members().stream()
+            .filter(member -> !member.getFenced())
+            .map(Member::getNumber)
+            .toList());
+  }
+
+  private static List<Integer> voters(Metadata metadata) {
+    return metadata.members().stream().filter(Member::getVoter).map(Member::getNumber).toList();
+  }
+
+  @Override
+  public boolean isVoting() {
+    return raft.isVoting();
   }
 
   @Override
   public CompletableFuture<CommandResult> submit(Command command) {
-    Limits.check(
-        "the schema change", command.getSerializedSize(), RaftLog.MAX_COMMAND_BYTES, "bytes");
+    Limits.check("the change", command.getSerializedSize(), RaftLog.MAX_COMMAND_BYTES, "bytes");
     return raft.submit(command.toByteString(), TIMEOUT)
         .handle(
             (result, error) ->
@@ -85,23 +107,21 @@ public final class RaftMetadataLog implements MetadataLog {
     }
   }
 
+  /** It starts from the stored metadata: commands that this already holds replay as no change. */
   private static final class MetadataMachine implements Machine {
     private final Membership membership;
     private Metadata metadata;
 
-    MetadataMachine(ClusterState founding, Membership membership) {
+    MetadataMachine(Metadata stored, Membership membership) {
       this.membership = membership;
-      this.metadata = membership.metadata().advance(founding);
+      this.metadata = stored;
     }
 
     @Override
     public ByteString apply(ByteString command) {
-      try {
-        adopt(Transition.apply(metadata, parse(Command.parser(), command)));
-        return CommandResult.newBuilder().setState(metadata.state()).build().toByteString();
-      } catch (Refusal refusal) {
-        return CommandResult.newBuilder().setFailure(refusal.failure()).build().toByteString();
-      }
+      Transition.Step step = Transition.run(metadata, parse(Command.parser(), command));
+      adopt(step.after());
+      return step.result().toByteString();
     }
 
     @Override
@@ -111,7 +131,15 @@ public final class RaftMetadataLog implements MetadataLog {
 
     @Override
     public void restore(ByteString snapshot) {
-      adopt(metadata.advance(parse(ClusterState.parser(), snapshot)));
+      ClusterState state = parse(ClusterState.parser(), snapshot);
+      if (state.getCluster().getEpoch() > metadata.epoch()) {
+        adopt(metadata.advance(state));
+      }
+    }
+
+    @Override
+    public List<Integer> wantedVoters() {
+      return voters(metadata);
     }
 
     private void adopt(Metadata next) {

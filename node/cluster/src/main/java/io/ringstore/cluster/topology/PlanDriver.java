@@ -1,0 +1,169 @@
+package io.ringstore.cluster.topology;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import io.ringstore.cluster.member.Membership;
+import io.ringstore.cluster.member.Routine;
+import io.ringstore.cluster.metadata.Commits;
+import io.ringstore.cluster.metadata.Transition;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.CompletePlan;
+import io.ringstore.peer.v1.Handover;
+import io.ringstore.peer.v1.MoveReport;
+import io.ringstore.peer.v1.RunningPlan;
+import io.ringstore.peer.v1.Settle;
+import io.ringstore.routing.peer.Messenger;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves plans on: starts one for nodes that have arrived, ends one when the new replicas have
+ * caught up, and records handovers. The live member with the lowest number does it. It keeps
+ * nothing, and transitions check each step, so it does no harm if two members think that they are
+ * the one.
+ */
+public final class PlanDriver {
+  private static final Logger log = LoggerFactory.getLogger(PlanDriver.class);
+  private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+  private static final long POLL_NANOS_PER_MEMBER = TimeUnit.MILLISECONDS.toNanos(2);
+
+  /** Nodes that are started together join in one plan, which moves each row once. */
+  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
+  private final Messenger messenger;
+  private final Membership membership;
+  private final Commits commits;
+  private final Routine routine;
+  private int lastMember;
+  private long lastArrivalNanos;
+
+  public PlanDriver(Messenger messenger, Membership membership, Commits commits) {
+    this.messenger = messenger;
+    this.membership = membership;
+    this.commits = commits;
+    this.routine = new Routine(messenger.loop(), this::pauseNanos, this::round);
+  }
+
+  public void start() {
+    membership.onChange(routine::wake);
+    routine.start();
+  }
+
+  private long pauseNanos() {
+    ClusterState state = membership.metadata().state();
+    boolean busy = state.hasPlan() || state.getArrivalsCount() > 0 || state.getHandoversCount() > 0;
+    return busy
+        ? POLL_NANOS + POLL_NANOS_PER_MEMBER * state.getCluster().getMembersCount()
+        : IDLE_NANOS;
+  }
+
+  private CompletableFuture<?> round() {
+    Metadata metadata = membership.metadata();
+    if (metadata.state().getLastMemberNumber() != lastMember) {
+      lastMember = metadata.state().getLastMemberNumber();
+      lastArrivalNanos = messenger.loop().nanoTime();
+    }
+    if (Arrays.stream(membership.peers())
+        .anyMatch(peer -> peer < membership.self() && membership.isAlive(peer))) {
+      return completedFuture(false);
+    }
+    Set<Integer> participants = MoveReports.participants(metadata);
+    return MoveReports.gather(
+            messenger,
+            new TreeSet<>(Sets.union(participants, metadata.state().getHandoversMap().keySet())))
+        .thenCompose(reports -> next(metadata, participants, reports))
+        // A step that is refused was overtaken, or must wait; the next round looks again.
+        .exceptionallyCompose(
+            error ->
+                Throwables.getRootCause(error) instanceof Refusal
+                    ? messenger.loop().pause(IDLE_NANOS)
+                    : CompletableFuture.failedFuture(error));
+  }
+
+  private CompletableFuture<Boolean> next(
+      Metadata metadata, Set<Integer> participants, Map<Integer, MoveReport> reports) {
+    Settle.Builder settle = Settle.newBuilder();
+    reports.forEach(
+        (member, report) -> {
+          Handover owed = metadata.state().getHandoversMap().get(member);
+          boolean stillVotes = report.getVoting() && metadata.member(member).getTokensCount() == 0;
+          if (owed != null && owed.getEpoch() == report.getHandedOver() && !stillVotes) {
+            settle.putHandovers(member, owed.getEpoch());
+          }
+        });
+    if (settle.getHandoversCount() > 0) {
+      return commits.make(latest -> Command.newBuilder().setSettle(settle)).thenApply(made -> true);
+    }
+    return metadata.state().hasPlan()
+        ? complete(metadata, participants, reports)
+        : admitArrivals(metadata);
+  }
+
+  private CompletableFuture<Boolean> complete(
+      Metadata metadata, Set<Integer> participants, Map<Integer, MoveReport> reports) {
+    List<Integer> caughtUp =
+        participants.stream()
+            .filter(member -> MoveReports.hasCaughtUp(reports.get(member), metadata))
+            .toList();
+    if (participants.stream()
+        .anyMatch(member -> membership.isAlive(member) && !caughtUp.contains(member))) {
+      return completedFuture(false);
+    }
+    RunningPlan plan = metadata.state().getPlan();
+    CompletePlan complete =
+        CompletePlan.newBuilder().setId(plan.getId()).addAllCaughtUp(caughtUp).build();
+    return commit(
+        latest -> Command.newBuilder().setCompletePlan(complete),
+        made -> "Finished the plan: " + plan.getDescription());
+  }
+
+  private CompletableFuture<Boolean> admitArrivals(Metadata metadata) {
+    if (waiting(metadata).isEmpty()
+        || messenger.loop().nanoTime() - lastArrivalNanos < GATHER_NANOS) {
+      return completedFuture(false);
+    }
+    return commit(
+        latest ->
+            Command.newBuilder()
+                .setStartPlan(new Planner(latest, membership::isAlive).join(waiting(latest))),
+        made -> "Started a plan: " + made.state().getPlan().getDescription());
+  }
+
+  private List<Integer> waiting(Metadata metadata) {
+    return metadata.state().getArrivalsMap().keySet().stream()
+        .filter(membership::isAlive)
+        .sorted()
+        .toList();
+  }
+
+  /** Tries the command here first, so that a step that must wait does not fill the log. */
+  private CompletableFuture<Boolean> commit(
+      Function<Metadata, Command.Builder> step, Function<Metadata, String> message) {
+    return commits
+        .make(
+            latest -> {
+              Command.Builder command = step.apply(latest);
+              Transition.apply(latest, command.build());
+              return command;
+            })
+        .thenApply(
+            made -> {
+              log.info("{}", message.apply(made));
+              return true;
+            });
+  }
+}

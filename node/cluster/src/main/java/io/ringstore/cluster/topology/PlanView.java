@@ -1,0 +1,72 @@
+package io.ringstore.cluster.topology;
+
+import io.ringstore.cluster.repair.Sources;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.Shift;
+import io.ringstore.peer.v1.RunningPlan;
+import io.ringstore.v1.Keyspace;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.Plan;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+
+/** Describes the plan in some metadata: what moves between whom, and the ownership after. */
+final class PlanView {
+  private record Pair(int from, int to) {}
+
+  private PlanView() {}
+
+  static Plan of(Metadata metadata, IntPredicate alive) {
+    RunningPlan running = metadata.state().getPlan();
+    Plan.Builder plan =
+        Plan.newBuilder().setId(running.getId()).setDescription(running.getDescription());
+    addOwnership(
+        plan, metadata, "", metadata.layout().ownership(), metadata.layoutAfterPlan().ownership());
+    for (Keyspace keyspace : metadata.cluster().getKeyspacesList()) {
+      Shift shift = metadata.shift(keyspace);
+      Map<Pair, Double> shares =
+          new TreeMap<>(Comparator.comparingInt(Pair::to).thenComparingInt(Pair::from));
+      for (int range : shift.changedRanges()) {
+        shift
+            .gainers(range)
+            .forEach(
+                to ->
+                    shares.merge(
+                        new Pair(Sources.best(metadata, shift, range, to, alive), to),
+                        metadata.ranges().get(range).share(),
+                        Double::sum));
+      }
+      shares.forEach(
+          (pair, share) ->
+              plan.addMovesBuilder()
+                  .setKeyspace(keyspace.getName())
+                  .setFrom(metadata.nameOf(pair.from))
+                  .setTo(metadata.nameOf(pair.to))
+                  .setShare(share));
+      addOwnership(
+          plan,
+          metadata,
+          keyspace.getName(),
+          shift.before().ownership(),
+          shift.after().ownership());
+    }
+    return plan.build();
+  }
+
+  private static void addOwnership(
+      Plan.Builder plan,
+      Metadata metadata,
+      String keyspace,
+      Map<Integer, Double> before,
+      Map<Integer, Double> after) {
+    for (Member member : metadata.members()) {
+      plan.addOwnershipBuilder()
+          .setKeyspace(keyspace)
+          .setNode(member.getName())
+          .setBefore(before.getOrDefault(member.getNumber(), 0.0))
+          .setAfter(after.getOrDefault(member.getNumber(), 0.0));
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package io.ringstore.cluster.topology;
+
+import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.ringstore.cluster.metadata.Definitions;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Layout;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.Arrival;
+import io.ringstore.peer.v1.RunningPlan;
+import io.ringstore.ring.Newcomer;
+import io.ringstore.ring.RingNode;
+import io.ringstore.ring.TokenAllocator;
+import io.ringstore.v1.Keyspace;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.NodeNames;
+import io.ringstore.v1.Reason;
+import io.ringstore.v1.ReplicationChange;
+import io.ringstore.v1.StartPlanRequest;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * Works out the placement that a change leads to. It decides nothing about safety: transitions do.
+ */
+final class Planner {
+  private static final int USUAL_REPLICATION = 3;
+
+  /** Keeps a plan within the size of a metadata command; more nodes wait for the next. */
+  private static final int TOKENS_AT_ONCE = 64_000;
+
+  private final Metadata metadata;
+  private final IntPredicate alive;
+  private final RunningPlan.Builder plan = RunningPlan.newBuilder();
+
+  Planner(Metadata metadata, IntPredicate alive) {
+    this.metadata = metadata;
+    this.alive = alive;
+  }
+
+  /** May throw {@link Refusal}. */
+  RunningPlan.Builder plan(StartPlanRequest request) {
+    switch (request.getChangeCase()) {
+      case DECOMMISSION -> leave(request.getDecommission(), true);
+      case REMOVE -> leave(request.getRemove(), false);
+      case REPLICATION -> replicate(request.getReplication());
+      case REBALANCE -> rebalance();
+      case JOIN -> join(metadata.state().getArrivalsMap().keySet().stream().sorted().toList());
+      case CHANGE_NOT_SET ->
+          throw new Refusal(Reason.INVALID_REQUEST, "the request names no change");
+    }
+    return plan.setAcceptDataLoss(request.getAcceptDataLoss());
+  }
+
+  /** Gives tokens to members that have arrived. */
+  @CanIgnoreReturnValue
+  RunningPlan.Builder join(List<Integer> arrived) {
+    List<Member> ring = new ArrayList<>(metadata.layout().holders());
+    Map<String, List<Member>> newcomers = new TreeMap<>();
+    List<String> steps = new ArrayList<>();
+    long tokens = 0;
+    for (int i = 0; i < arrived.size() && tokens < TOKENS_AT_ONCE; i++) {
+      Member member = metadata.member(arrived.get(i));
+      Member dead = metadata.findMember(arrival(member).getReplaces());
+      tokens += arrival(member).getVnodes();
+      if (dead == null || dead.getTokensCount() == 0) {
+        newcomers.computeIfAbsent(member.getDc(), dc -> new ArrayList<>()).add(member);
+        steps.add("join " + member.getName());
+      } else {
+        give(member, dead.getTokensList());
+        give(dead, List.of());
+        plan.addDead(dead.getNumber());
+        ring.set(ring.indexOf(dead), member.toBuilder().addAllTokens(dead.getTokensList()).build());
+        steps.add("replace " + dead.getName() + " with " + member.getName());
+      }
+    }
+    List<RingNode> nodes = new ArrayList<>(Lists.transform(ring, Layout::ringNode));
+    newcomers.forEach(
+        (dc, members) -> {
+          List<Newcomer> asked =
+              members.stream()
+                  .map(
+                      member ->
+                          new Newcomer(
+                              Layout.ringNode(member).name(),
+                              dc,
+                              member.getRack(),
+                              arrival(member).getVnodes()))
+                  .toList();
+          List<RingNode> placed =
+              TokenAllocator.allocate(List.copyOf(nodes), asked, usualFactor(dc));
+          IntStream.range(0, placed.size())
+              .forEach(i -> give(members.get(i), Longs.asList(placed.get(i).tokens())));
+          nodes.addAll(placed);
+        });
+    return plan.setDescription(String.join(", ", steps));
+  }
+
+  private void leave(NodeNames names, boolean gracefully) {
+    if (names.getNamesCount() == 0) {
+      throw new Refusal(Reason.INVALID_REQUEST, "the request names no node");
+    }
+    for (String name : new LinkedHashSet<>(names.getNamesList())) {
+      Member member = metadata.member(name);
+      if (alive.test(member.getNumber()) != gracefully) {
+        throw new Refusal(
+            Reason.CONFLICT,
+            "%s is %s; use: ringstore node %s %s",
+            name,
+            gracefully ? "down" : "up",
+            gracefully ? "remove" : "decommission",
+            name);
+      }
+      give(member, List.of());
+      if (!gracefully) {
+        plan.addDead(member.getNumber());
+      }
+    }
+    plan.setDescription(
+        (gracefully ? "decommission " : "remove ") + String.join(", ", names.getNamesList()));
+  }
+
+  private void replicate(ReplicationChange change) {
+    Keyspace now = metadata.keyspace(change.getKeyspace().getName());
+    Keyspace next =
+        Definitions.keyspace(
+            change.getKeyspace(),
+            change.getReplicationFactor(),
+            now.getReplicationMap().keySet(),
+            metadata.layout().nodesByDc());
+    if (!next.getReplicationMap().equals(now.getReplicationMap())) {
+      plan.putKeyspaces(
+          now.getName(),
+          now.toBuilder().clearReplication().putAllReplication(next.getReplicationMap()).build());
+    }
+    plan.setDescription(
+        "replicate "
+            + now.getName()
+            + " as "
+            + Joiner.on(',')
+                .withKeyValueSeparator('=')
+                .join(new TreeMap<>(next.getReplicationMap())));
+  }
+
+  private void rebalance() {
+    List<Member> holders = metadata.layout().holders();
+    List<RingNode> nodes = new ArrayList<>(Lists.transform(holders, Layout::ringNode));
+    for (String dc : metadata.layout().nodesByDc().keySet()) {
+      List<RingNode> even = TokenAllocator.rebalance(List.copyOf(nodes), usualFactor(dc));
+      for (int i = 0; i < nodes.size(); i++) {
+        if (nodes.get(i).dc().equals(dc) && !nodes.get(i).equals(even.get(i))) {
+          nodes.set(i, even.get(i));
+          give(holders.get(i), Longs.asList(even.get(i).tokens()));
+        }
+      }
+    }
+    plan.setDescription("rebalance by ownership");
+  }
+
+  private void give(Member member, List<Long> tokens) {
+    plan.putTokens(
+        member.getNumber(),
+        RunningPlan.Tokens.newBuilder().addAllTokens(tokens.stream().sorted().toList()).build());
+  }
+
+  private Arrival arrival(Member member) {
+    return metadata.state().getArrivalsOrThrow(member.getNumber());
+  }
+
+  /** The factor that most tables have in a data centre, which is the one to balance for. */
+  private int usualFactor(String dc) {
+    Map<Integer, Integer> tables = new TreeMap<>();
+    for (TableSchema table : metadata.tables()) {
+      Integer factor =
+          metadata.keyspace(TableSchema.keyspaceOf(table.name())).getReplicationMap().get(dc);
+      if (factor != null) {
+        tables.merge(factor, 1, Integer::sum);
+      }
+    }
+    return tables.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .orElse(USUAL_REPLICATION);
+  }
+}

@@ -1,0 +1,523 @@
+package io.ringstore.cluster.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
+import io.ringstore.cluster.NodeSettings;
+import io.ringstore.cluster.member.Retirement;
+import io.ringstore.cluster.topology.Plans;
+import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.Request;
+import io.ringstore.peer.v1.Verdict;
+import io.ringstore.v1.AlterTableRequest;
+import io.ringstore.v1.Availability;
+import io.ringstore.v1.Call;
+import io.ringstore.v1.Column;
+import io.ringstore.v1.Consistency;
+import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.QueryRequest;
+import io.ringstore.v1.RecoverMetadataRequest;
+import io.ringstore.v1.Result;
+import io.ringstore.v1.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Interleavings that lose or revive rows while ranges move. Nodes 1, 2 and 3 are A, B and C. */
+class TopologyScenariosTest {
+  /** No background repair, so that whatever arrives was moved by the plan. */
+  private SimCluster cluster = SimCluster.ofThree(SimCluster.NO_HEALING);
+
+  private Operator operator = new Operator(cluster);
+
+  @Test
+  void t1NoReadMissesARowWhileSixNodesJoinSlowly() {
+    fill(60);
+    cluster.await(operator.ask(plans -> plans.throttle(25_000)));
+    IntStream.range(0, 6).forEach(i -> operator.join("dc1", 0));
+    cluster.await(
+        "one plan for all", 5, () -> cluster.metadata().state().getPlan().getTokensCount() == 6);
+
+    int reads = 0;
+    for (; !cluster.isAtRest(); reads++) {
+      QueryRequest.Builder query =
+          Calls.query(reads % 60)
+              .setConsistency(reads % 2 == 0 ? Consistency.QUORUM : Consistency.ONE);
+      assertThat(cluster.query(1 + reads % 9, query)).containsExactly("0=" + reads % 60);
+    }
+
+    assertThat(reads).isGreaterThan(60);
+    assertHolds(60, 3);
+  }
+
+  @Test
+  void t2AWriteDelayedPastAJoinIsSeenByEveryQuorumOrFails() {
+    cluster.network.hold = message -> message.request().hasWrite();
+    List<CompletableFuture<Result>> writes = new ArrayList<>();
+    for (int partition = 0; partition < 20; partition++) {
+      writes.add(new CompletableFuture<>());
+      cluster.send(
+          1,
+          Call.newBuilder()
+              .setTimeoutMillis(30_000)
+              .setMutate(Calls.put(partition, 0, partition))
+              .build(),
+          writes.get(partition)::complete);
+    }
+    cluster.await(operator.join("dc1", 0));
+    cluster.awaitRest();
+
+    cluster.network.release();
+
+    writes.forEach(write -> assertThat(cluster.await(write).hasMutate()).isTrue());
+    assertThat(cluster.network.releasedVerdicts).containsOnly(Verdict.STALE);
+    cluster.stop(1);
+    assertReadable(20, 4);
+  }
+
+  @Test
+  void t3AReplacementGetsAWriteThatOnlyOneSurvivorHad() {
+    cluster.stop(3);
+    fill(10);
+    cluster.startAll();
+    destroy(1);
+    cluster.await(operator.join("dc1", 1));
+    cluster.awaitRest();
+
+    cluster.stop(2);
+
+    assertReadable(10, 3);
+    assertThat(cluster.load(3).getRows()).isEqualTo(10);
+  }
+
+  @Test
+  void t4WritesGoOnWhileAReplacementIsFrozen() {
+    fill(5);
+    destroy(1);
+    cluster.network.hold = message -> message.request().hasExchange();
+    cluster.await(operator.join("dc1", 1));
+    cluster.await("the copy to begin", 5, () -> cluster.network.heldCount() > 0);
+    cluster.node(4).pause(20 * Timeline.SECONDS);
+
+    IntStream.range(5, 20)
+        .forEach(partition -> cluster.write(2, Calls.put(partition, 0, partition)));
+
+    cluster.network.release();
+    cluster.awaitRest();
+    assertHolds(20, 3);
+  }
+
+  @Test
+  void t5ARemovedNodeIsRefusedForGoodAndNoneOfItsDataArrives() {
+    use(4, 3, SimCluster.HEALING);
+    int partition = partitionOn(1);
+    cluster.network.drop = message -> message.from() == 1 || message.to() == 1;
+    cluster.write(1, Calls.put(partition, 0, 7).setConsistency(Consistency.ONE));
+    cluster.stop(1);
+    cluster.network.heal();
+    cluster.timeline.runFor(4 * Timeline.SECONDS);
+    cluster.await(operator.start(Operator.remove(1)));
+    cluster.awaitRest();
+
+    cluster.node(1).start();
+
+    assertThat(cluster.await(cluster.node(1).process.node.retired())).isEqualTo(Retirement.REMOVED);
+    assertThat(cluster.node(1).record.getRemoved()).isTrue();
+    cluster.timeline.runFor(10 * Timeline.SECONDS);
+    assertThat(cluster.query(2, Calls.query(partition).setConsistency(Consistency.ALL))).isEmpty();
+  }
+
+  static Stream<Arguments> killsAtEachStep() {
+    return Stream.of(
+            Request.KindCase.FETCH_SEALS,
+            Request.KindCase.EXCHANGE,
+            Request.KindCase.REPORT_MOVES,
+            Request.KindCase.INSTALL_METADATA)
+        .flatMap(
+            step ->
+                Stream.of(1, 2, 4)
+                    .flatMap(
+                        victim ->
+                            Stream.of(true, false)
+                                .map(returns -> Arguments.of(step, victim, returns))));
+  }
+
+  /** Node 1 drives the plan, node 2 is a source, and node 4 joins. */
+  @ParameterizedTest
+  @MethodSource("killsAtEachStep")
+  void t7APlanResumesOrCanBeCancelledAfterAKillAtAnyStep(
+      Request.KindCase step, int victim, boolean returns) {
+    fill(20);
+    cluster.await(operator.join("dc1", 0));
+    boolean[] reached = {false};
+    cluster.network.drop =
+        message -> {
+          reached[0] |= message.request().getKindCase() == step;
+          return false;
+        };
+    assertThat(cluster.timeline.runUntil(() -> reached[0], 10 * Timeline.SECONDS)).isTrue();
+    cluster.stop(victim);
+
+    assertReadable(20, 3);
+    cluster.write(3, Calls.put(20, 0, 20));
+    if (returns) {
+      cluster.startAll();
+    } else {
+      cluster.node(victim).destroy();
+      operator.finish();
+    }
+
+    cluster.awaitRest();
+    assertReadable(21, 3);
+  }
+
+  @Test
+  void t8ALargePartitionMovesInBoundedChunks() {
+    cluster.change(
+        Command.newBuilder()
+            .setAlterTable(
+                AlterTableRequest.newBuilder()
+                    .setName(SimCluster.TABLE)
+                    .addAddColumns(Column.newBuilder().setName("blob").setType("blob"))));
+    Value large = Value.newBuilder().setBlobValue(ByteString.copyFrom(new byte[200 << 10])).build();
+    IntStream.range(0, 1_024)
+        .forEach(row -> cluster.write(2, Calls.put(0, Calls.row(row).putColumns("blob", large))));
+    destroy(1);
+
+    cluster.await(operator.join("dc1", 1));
+    cluster.awaitRest();
+
+    assertThat(cluster.load(4).getBytes())
+        .isGreaterThan(200L << 20)
+        .isEqualTo(cluster.load(2).getBytes());
+    assertThat(cluster.network.largestReplyBytes).isLessThan(4 << 20);
+  }
+
+  @Test
+  void t9ARowPurgedWhileItsRangeWasAwayStaysDeleted() {
+    use(3, 3, SimCluster.HEALING);
+    fill(20);
+    cluster.await(operator.join("dc1", 0));
+    cluster.awaitRest();
+    assertThat(cluster.load(1).getRows()).isLessThan(20);
+    IntStream.range(0, 20).forEach(partition -> cluster.write(2, Calls.delete(partition, 0)));
+    cluster.awaitPurged();
+    cluster.await(operator.start(Operator.decommission(4)));
+    cluster.awaitRest();
+
+    cluster.nodes.forEach(SimNode::crash);
+    cluster.startAll();
+    cluster.timeline.runFor(10 * Timeline.SECONDS);
+
+    assertHolds(0, 3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5, 3", "3, 1", "1, 3"})
+  void t10AWriteSurvivesAChangeOfReplication(int from, int to) {
+    use(5, from, SimCluster.NO_HEALING);
+    int[] replicas = replicasOf(0);
+    // The quorum that has as few stayers as it can.
+    int[] holders = Arrays.copyOfRange(replicas, (from - 1) / 2, from);
+    cluster.network.drop =
+        message -> message.request().hasWrite() && !Ints.contains(holders, message.to());
+    cluster.write(holders[0], Calls.put(0, 0, 0));
+    cluster.network.drop =
+        message -> message.request().hasCopy(); // No handover: the plan alone must do it.
+
+    cluster.await(operator.start(Operator.replicate(Map.of("dc1", to))));
+    cluster.await("the plan", 10, () -> !cluster.metadata().state().hasPlan());
+
+    assertThat(replicasOf(0)).hasSize(to);
+    Arrays.stream(replicasOf(0))
+        .forEach(replica -> assertThat(cluster.heldBy(replica, 0)).containsExactly("0=0"));
+  }
+
+  @Test
+  void t11ACoordinatorOneEpochBehindDoesNotGoBackInTime() {
+    use(4, 3, SimCluster.NO_HEALING);
+    cluster.await(operator.join("far", 0));
+    cluster.awaitRest();
+    int behind = 5;
+    int[] replicas = replicasOf(0);
+    cluster.network.drop = message -> message.request().hasWrite();
+    cluster.call(replicas[1], Calls.of(Calls.put(0, 0, 7)));
+    cluster.network.drop =
+        message -> message.to() == behind || (message.from() == behind && message.link().control());
+    destroy(replicas[0]);
+    cluster.await(operator.askThrough(replicas[1]).join("dc1", replicas[0]));
+    cluster.await("the plan", 30, () -> cluster.nodes.size() == 6 && cluster.isAtRest());
+    assertThat(cluster.query(6, Calls.query(0))).containsExactly("0=7");
+    assertThat(cluster.node(behind).metadata.getCluster().getEpoch())
+        .isLessThan(cluster.metadata().epoch());
+
+    cluster.network.heal();
+    cluster.await(
+        "contact", 5, () -> cluster.node(behind).process.node.membership().isAlive(replicas[2]));
+
+    assertThat(cluster.query(behind, Calls.query(0))).containsExactly("0=7");
+  }
+
+  @Test
+  void t12AWriteAtOneIsHandedOverByAReplicaThatMissedThePlan() {
+    use(4, 3, SimCluster.NO_HEALING);
+    int loser = replicasOf(0)[2];
+    cluster.network.drop = message -> message.request().hasWrite();
+    cluster.write(loser, Calls.put(0, 0, 0).setConsistency(Consistency.ONE));
+    cluster.stop(loser);
+    cluster.await(operator.start(Operator.replicate(Map.of("dc1", 2))));
+    cluster.await("the plan", 10, () -> !cluster.metadata().state().hasPlan());
+    assertThat(cluster.metadata().state().getHandoversMap()).containsKey(loser);
+
+    cluster.startAll();
+    cluster.awaitRest();
+
+    assertHolds(1, 2);
+  }
+
+  @Test
+  void t13APlanFinishesAtTwoReplicasWithOneDead() {
+    use(3, 2, SimCluster.NO_HEALING);
+    fill(20);
+    destroy(3);
+
+    cluster.await(operator.start(Operator.remove(3)));
+    cluster.awaitRest();
+
+    assertHolds(20, 2);
+  }
+
+  @Test
+  void t13ALocalQuorumWriteIsReadLocallyAfterAReplacement() {
+    cluster =
+        new SimCluster(
+            new Timeline(1),
+            List.of("east/r", "east/r", "east/r", "west/r", "west/r", "west/r"),
+            3,
+            4,
+            SimCluster.NO_HEALING);
+    operator = new Operator(cluster);
+    cluster.network.drop = message -> message.request().hasWrite() && message.to() != 2;
+    cluster.write(1, Calls.put(0, 0, 0).setConsistency(Consistency.LOCAL_QUORUM));
+    destroy(1);
+    cluster.node(2).pause(20 * Timeline.SECONDS);
+
+    cluster.await(operator.askThrough(3).join("east", 1));
+    cluster.timeline.runFor(7 * Timeline.SECONDS);
+    assertThat(cluster.isAtRest())
+        .as("four of six replicas are no fence while east lacks its own")
+        .isFalse();
+    cluster.awaitRest();
+
+    cluster.stop(2);
+    assertThat(cluster.query(7, Calls.query(0).setConsistency(Consistency.LOCAL_QUORUM)))
+        .containsExactly("0=0");
+  }
+
+  @Test
+  void t14ADecommissionThatLeavesTooFewNodesIsRefused() {
+    assertThatThrownBy(() -> cluster.await(operator.start(Operator.decommission(3))))
+        .hasMessageContaining("would leave 2 node(s) in dc1, where keyspace sim has 3 replicas");
+    assertThat(cluster.isAtRest()).isTrue();
+  }
+
+  @Test
+  void t15AWholeRackCanStopAsTheStatusSaid() {
+    cluster =
+        new SimCluster(
+            new Timeline(1),
+            List.of("dc1/a", "dc1/b", "dc1/c", "dc1/a", "dc1/b", "dc1/c"),
+            3,
+            8,
+            SimCluster.NO_HEALING);
+    fill(30);
+    assertThat(availability(List.of()))
+        .isEqualTo(
+            Availability.newBuilder()
+                .setKeyspace("sim")
+                .setSpareNodes(1)
+                .setSurvivesRack(true)
+                .build());
+    assertThat(availability(List.of("node1", "node2")).getWithoutQuorum())
+        .isStrictlyBetween(0.0, 1.0);
+
+    cluster.stop(1);
+    cluster.stop(4);
+
+    assertReadable(30, 2);
+    assertThat(availability(List.of()))
+        .isEqualTo(Availability.newBuilder().setKeyspace("sim").build());
+  }
+
+  @Test
+  void aDataCentreIsAddedAndRemoved() {
+    fill(20);
+    IntStream.range(0, 2).forEach(i -> cluster.await(operator.join("west", 0)));
+    cluster.awaitRest();
+    assertThat(
+            cluster
+                .call(
+                    4,
+                    Call.newBuilder()
+                        .setGet(Calls.get(0, 0).setConsistency(Consistency.LOCAL_ONE))
+                        .build())
+                .getFailure()
+                .getMessage())
+        .contains("no replicas in data centre west");
+
+    cluster.await(operator.start(Operator.replicate(Map.of("dc1", 3, "west", 2))));
+    cluster.awaitRest();
+    assertHolds(20, 5);
+    cluster.await(operator.start(Operator.replicate(Map.of("west", 2))));
+    cluster.awaitRest();
+    cluster.await(operator.start(Operator.decommission(1, 2, 3)));
+    cluster.awaitRest();
+
+    assertThat(cluster.members()).hasSize(2);
+    assertHolds(20, 2);
+  }
+
+  @Test
+  void aCancelledJoinLeavesTheRingAsItWas() {
+    fill(20);
+    List<Member> before = cluster.metadata().members();
+    cluster.await(operator.ask(plans -> plans.throttle(100)));
+    cluster.await(operator.join("dc1", 0));
+    cluster.await(
+        "some rows to be copied",
+        10,
+        () -> cluster.node(4).isServing() && cluster.load(4).getRows() > 0);
+    CompletableFuture<Retirement> retired = cluster.node(4).process.node.retired();
+
+    cluster.await(operator.askThrough(1).ask(Plans::cancel));
+
+    assertThat(cluster.await(retired)).isEqualTo(Retirement.REMOVED);
+    assertThat(cluster.metadata().members()).isEqualTo(before);
+    assertHolds(20, 3);
+  }
+
+  @Test
+  void aPlanWithoutItsFenceGoesOnOnlyWhenTheLossIsAccepted() {
+    use(5, 3, SimCluster.NO_HEALING);
+    destroy(1);
+    destroy(2);
+
+    assertThatThrownBy(() -> cluster.await(operator.start(Operator.remove(1, 2))))
+        .hasMessageContaining("--accept-data-loss");
+    cluster.await(operator.join("dc1", 1));
+    cluster.timeline.runFor(20 * Timeline.SECONDS);
+    assertThat(cluster.await(operator.ask(Plans::status)).getProgressList())
+        .anyMatch(node -> node.getWaitingFor().endsWith("is down"));
+    cluster.await(operator.ask(Plans::acceptDataLoss));
+
+    cluster.await("the plan", 10, () -> !cluster.metadata().state().hasPlan());
+  }
+
+  @Test
+  void aRecoveryFencesTheLostSide() {
+    use(5, 5, SimCluster.HEALING);
+    fill(10);
+    for (int lost = 1; lost <= 3; lost++) {
+      for (int survivor = 4; survivor <= 5; survivor++) {
+        cluster.network.cut(lost, survivor);
+        cluster.network.cut(survivor, lost);
+      }
+    }
+    cluster.timeline.runFor(5 * Timeline.SECONDS);
+    cluster.write(1, Calls.put(10, 0, 10));
+    operator.askThrough(4);
+    assertThatThrownBy(
+            () ->
+                cluster.await(
+                    operator.start(Operator.replicate(Map.of("dc1", 2)).setAcceptDataLoss(true))))
+        .hasMessageContaining("cluster recover");
+    CompletableFuture<Retirement> retired = cluster.node(1).process.node.retired();
+
+    cluster.await(
+        operator.ask(
+            plans ->
+                plans.recover(
+                    RecoverMetadataRequest.newBuilder()
+                        .addAllLost(List.of("node1", "node2", "node3"))
+                        .build())));
+    cluster.refound(4);
+    cluster.network.heal();
+
+    assertThat(cluster.await(retired)).isEqualTo(Retirement.REMOVED);
+
+    IntStream.rangeClosed(1, 3).forEach(lost -> cluster.await(operator.join("dc1", lost)));
+    for (int round = 0; round < 10 && !cluster.isAtRest(); round++) {
+      cluster.timeline.runFor(2 * Timeline.SECONDS);
+      operator.ask(Plans::acceptDataLoss);
+    }
+    cluster.awaitRest();
+    assertHolds(10, 5);
+  }
+
+  private void use(int nodes, int replicas, NodeSettings settings) {
+    cluster = new SimCluster(new Timeline(1), nodes, replicas, 4, settings);
+    operator = new Operator(cluster);
+  }
+
+  private void fill(int partitions) {
+    IntStream.range(0, partitions)
+        .forEach(partition -> cluster.write(1, Calls.put(partition, 0, partition)));
+  }
+
+  private void destroy(int node) {
+    cluster.node(node).destroy();
+    cluster.timeline.runFor(300 * Timeline.MILLIS);
+  }
+
+  private int[] replicasOf(int partition) {
+    return cluster
+        .metadata()
+        .replicas(cluster.table(), cluster.table().token(List.of(Calls.number(partition))));
+  }
+
+  private int partitionOn(int node) {
+    return IntStream.range(0, 100)
+        .filter(partition -> Ints.contains(replicasOf(partition), node))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private Availability availability(List<String> down) {
+    return cluster
+        .await(
+            cluster
+                .node(3)
+                .process
+                .node
+                .status(GetStatusRequest.newBuilder().addAllAssumeDown(down).build()))
+        .getAvailability(0);
+  }
+
+  private void assertReadable(int partitions, int coordinator) {
+    for (int partition = 0; partition < partitions; partition++) {
+      assertThat(cluster.query(coordinator, Calls.query(partition)))
+          .containsExactly("0=" + partition);
+    }
+  }
+
+  /** Every row is on each of its replicas, and on no other node. */
+  private void assertHolds(int partitions, int replicas) {
+    assertThat(cluster.replicasAreIdentical()).isTrue();
+    assertThat(
+            cluster.members().stream().mapToLong(node -> cluster.load(node.number).getRows()).sum())
+        .isEqualTo((long) partitions * replicas);
+    assertReadable(partitions, cluster.members().get(0).number);
+  }
+}
