@@ -60,6 +60,10 @@ public final class RingstoreClient implements AutoCloseable {
     return new AdminClient(unaryCalls);
   }
 
+  public TopologyClient topology() {
+    return new TopologyClient(unaryCalls);
+  }
+
   /** Applies puts and deletes to one partition. The client stamps a request that has no stamp. */
   public MutateResponse mutate(MutateRequest request) {
     LoopFuture.checkMayBlock(loop);

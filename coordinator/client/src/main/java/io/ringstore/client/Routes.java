@@ -1,5 +1,6 @@
 package io.ringstore.client;
 
+import com.google.common.collect.Maps;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
@@ -7,7 +8,6 @@ import io.ringstore.v1.Member;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +27,15 @@ final class Routes {
   private final @Nullable Link[] localMembers;
 
   /** {@code links} is by address, and starts with the contact points. */
-  Routes(Settings settings, Map<String, Link> links, @Nullable Metadata metadata) {
+  Routes(
+      Settings settings,
+      Map<String, Link> links,
+      @Nullable Metadata metadata,
+      @Nullable String localDc) {
     this.metadata = metadata;
     this.all = List.copyOf(links.values());
     List<Member> members = metadata == null ? List.of() : metadata.cluster().getMembersList();
-    Set<String> localAddresses = localAddresses(settings, members);
+    Set<String> localAddresses = localAddresses(settings, members, localDc);
     this.local = all.stream().filter(link -> localAddresses.contains(link.address())).toList();
     int highest = members.stream().mapToInt(Member::getNumber).max().orElse(0);
     this.localMembers = new Link[settings.tokenAware() ? highest + 1 : 0];
@@ -56,7 +60,11 @@ final class Routes {
   @Nullable Link choose(Request<?> request) {
     Link best = null;
     for (int number : replicas(request)) {
-      best = better(best, localMembers[number], request);
+      Link replica = localMembers[number];
+      // An empty node may have taken a dead member's address, and would refuse the request.
+      if (replica != null && replica.isMember()) {
+        best = better(best, replica, request);
+      }
     }
     if (best == null) {
       best = best(local, request);
@@ -100,25 +108,25 @@ final class Routes {
 
   /**
    * A contact point that is not a member's own address, such as an alias or a proxy, has a known
-   * data centre only if the cluster has just one. If that leaves the local data centre unnamed, the
-   * first contact point alone stands for it.
+   * data centre only if the cluster has just one.
    */
-  private static Set<String> localAddresses(Settings settings, List<Member> members) {
-    if (members.isEmpty()) {
-      return Set.of();
-    }
+  static Map<String, String> dcByAddress(Settings settings, List<Member> members) {
     Map<String, String> dcByAddress = new HashMap<>();
     members.forEach(member -> dcByAddress.put(member.getAddress(), member.getDc()));
     if (Set.copyOf(dcByAddress.values()).size() == 1) {
       settings.contactPoints().forEach(a -> dcByAddress.put(a, members.get(0).getDc()));
     }
-    String first = settings.contactPoints().get(0);
-    String localDc =
-        settings.localDatacenter() != null ? settings.localDatacenter() : dcByAddress.get(first);
-    if (localDc == null) {
-      return Set.of(first);
+    return dcByAddress;
+  }
+
+  /** While the local data centre is unknown, the first contact point alone stands for it. */
+  private static Set<String> localAddresses(
+      Settings settings, List<Member> members, @Nullable String localDc) {
+    if (members.isEmpty()) {
+      return Set.of();
     }
-    dcByAddress.values().removeIf(dc -> !Objects.equals(dc, localDc));
-    return dcByAddress.keySet();
+    return localDc == null
+        ? Set.of(settings.contactPoints().get(0))
+        : Maps.filterValues(dcByAddress(settings, members), localDc::equals).keySet();
   }
 }

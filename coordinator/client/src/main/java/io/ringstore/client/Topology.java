@@ -1,5 +1,6 @@
 package io.ringstore.client;
 
+import com.google.common.collect.Sets;
 import io.grpc.stub.StreamObserver;
 import io.netty.channel.EventLoop;
 import io.ringstore.model.metadata.Metadata;
@@ -7,6 +8,7 @@ import io.ringstore.v1.AdminServiceGrpc;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.GetClusterRequest;
 import io.ringstore.v1.Member;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +33,10 @@ final class Topology {
 
   private volatile Routes routes;
   private @Nullable Metadata metadata;
+
+  /** Once known it stays, also when the contact point that gave it leaves the cluster. */
+  private @Nullable String localDc;
+
   private @Nullable Link fetchingFrom;
   private long nextFetchNanos = System.nanoTime();
   private boolean closed;
@@ -41,7 +47,8 @@ final class Topology {
     this.listener = listener;
     this.onChange = onChange;
     settings.contactPoints().forEach(a -> links.put(a, new Link(a, loop, listener)));
-    routes = new Routes(settings, links, null);
+    localDc = settings.localDatacenter();
+    routes = new Routes(settings, links, null, localDc);
   }
 
   Routes routes() {
@@ -100,18 +107,17 @@ final class Topology {
   }
 
   private void adopt(Cluster cluster) {
-    boolean stale =
-        metadata != null
-            && metadata.cluster().getId().equals(cluster.getId())
-            && metadata.epoch() >= cluster.getEpoch();
-    if (closed || stale) {
+    boolean sameCluster = metadata != null && metadata.cluster().getId().equals(cluster.getId());
+    if (closed || (metadata != null && sameCluster && metadata.epoch() >= cluster.getEpoch())) {
       return;
     }
-    metadata = Metadata.of(cluster);
-    Set<String> wanted = new LinkedHashSet<>(settings.contactPoints());
-    if (settings.tokenAware()) {
-      cluster.getMembersList().stream().map(Member::getAddress).forEach(wanted::add);
+    if (settings.localDatacenter() == null && (localDc == null || !sameCluster)) {
+      localDc =
+          Routes.dcByAddress(settings, cluster.getMembersList())
+              .get(settings.contactPoints().get(0));
     }
+    metadata = Metadata.of(cluster);
+    Set<String> wanted = addresses(cluster);
     List<Link> gone = links.values().stream().filter(l -> !wanted.contains(l.address())).toList();
     links.keySet().retainAll(wanted);
     for (String address : wanted) {
@@ -121,8 +127,28 @@ final class Topology {
         link.open();
       }
     }
-    routes = new Routes(settings, links, metadata);
+    routes = new Routes(settings, links, metadata, localDc);
     gone.forEach(link -> link.close(link.address() + " is no longer a member's address"));
     onChange.run();
+  }
+
+  /** A fenced node may still run, and take writes that the rest of the cluster never sees. */
+  private Set<String> addresses(Cluster cluster) {
+    Set<String> wanted = new LinkedHashSet<>(settings.contactPoints());
+    Set<String> fenced = new HashSet<>();
+    cluster.getMembersList().stream()
+        .filter(Member::getFenced)
+        .map(Member::getAddress)
+        .forEach(fenced::add);
+    for (Member member : cluster.getMembersList()) {
+      if (!member.getFenced()) {
+        fenced.remove(member.getAddress()); // A replacement may have taken it over.
+        if (settings.tokenAware()) {
+          wanted.add(member.getAddress());
+        }
+      }
+    }
+    // With no link left, nothing could bring news of such a replacement.
+    return fenced.containsAll(wanted) ? wanted : Sets.difference(wanted, fenced);
   }
 }

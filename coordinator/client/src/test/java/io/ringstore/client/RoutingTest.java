@@ -62,6 +62,41 @@ class RoutingTest {
   }
 
   @Test
+  void keepsItsDataCentreWhenTheContactPointLeaves() throws Exception {
+    cluster.start("east", "east", "west");
+    RingstoreClient client = cluster.client(settings -> settings);
+    client.get(get("a", Consistency.LOCAL_ONE));
+    ScriptedNode moved = new ScriptedNode(cluster);
+    cluster.nodes.add(moved);
+    Cluster.Builder next = cluster.metadata.toBuilder().setEpoch(2).removeMembers(0);
+    next.getKeyspacesBuilder(0).putReplication("east", 1);
+    next.getMembersBuilder(0).setAddress(moved.address());
+    cluster.metadata = next.build();
+    cluster.node(0).stop();
+
+    cluster.awaitUseOf(client, List.of(moved));
+    client.get(get("a", Consistency.LOCAL_ONE));
+    assertThat(moved.calls).isNotEmpty().isEqualTo(cluster.calls);
+  }
+
+  @Test
+  void shunsAFencedNodeThoughItAnswersAndIsTheContactPoint() throws Exception {
+    cluster.start("east", "east");
+    RingstoreClient client = cluster.connectedClient();
+    Cluster.Builder next = cluster.metadata.toBuilder().setEpoch(2);
+    next.getMembersBuilder(0).setFenced(true);
+    cluster.metadata = next.build();
+    cluster.node(1).script = call -> refuse(Reason.NOT_ENOUGH_REPLICAS);
+
+    // Until the client hears of the fence, the fenced node answers in the other's place.
+    await(() -> client.getAsync(get("a")).handle((row, error) -> error != null).join());
+    cluster.forgetCalls();
+    assertThat(failureOf(() -> client.get(get("b"))).reason())
+        .isEqualTo(Reason.NOT_ENOUGH_REPLICAS);
+    assertThat(cluster.node(0).calls).isEmpty();
+  }
+
+  @Test
   void namesALocalDataCentreThatHasNoNodes() throws Exception {
     cluster.start("east");
     RingstoreClient client = cluster.client(settings -> settings.localDatacenter("esat"));
