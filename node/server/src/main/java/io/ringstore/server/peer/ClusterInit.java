@@ -64,12 +64,19 @@ public final class ClusterInit {
     for (Identity node : nodes) {
       if (founders.stream()
           .noneMatch(founder -> founder.getId().equals(node.getMember().getId()))) {
+        String name = node.getMember().getName();
+        boolean wiped =
+            !node.hasState()
+                && founders.stream().anyMatch(founder -> founder.getName().equals(name));
         throw new Refusal(
             Reason.CONFLICT,
-            "%s already belongs to cluster %s, of which the data directory of %s is no member; to add it, run: bootstrap-node --join",
+            "%s already belongs to cluster %s, of which the data directory of %s is no member; %s",
             member.orElseThrow().getMember().getName(),
             founding.getCluster().getId(),
-            node.getMember().getName());
+            name,
+            wiped
+                ? "if its data is lost, run: bootstrap-node --replace " + name
+                : "to add it, run: bootstrap-node --join");
       }
     }
     CompletableFuture<?>[] told =
