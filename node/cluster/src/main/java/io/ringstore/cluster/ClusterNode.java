@@ -158,7 +158,8 @@ public final class ClusterNode {
   }
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
-    return onControl(() -> status.ofCluster(request));
+    return onControl(() -> status.ofCluster(request))
+        .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime()).build());
   }
 
   public CompletableFuture<NodeLoad> load() {

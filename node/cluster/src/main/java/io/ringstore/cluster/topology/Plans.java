@@ -119,7 +119,8 @@ public final class Plans {
               PlanStatus.Builder status =
                   PlanStatus.newBuilder()
                       .setBytesPerSecond(state.getStreamBytesPerSecond())
-                      .setCancelledPlan(state.getCancelledPlan());
+                      .setCancelledPlan(state.getCancelledPlan())
+                      .setEpoch(metadata.epoch());
               if (state.hasPlan()) {
                 status.setPlan(PlanView.of(metadata, membership::isAlive));
               }

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class DataDirectory implements AutoCloseable {
+  static final String NODE = "node";
+  static final String METADATA = "metadata";
+
   private static final String FORMAT = "ringstore 1";
 
   /** What a directory may hold before it has a format file. */
@@ -47,6 +50,18 @@ public final class DataDirectory implements AutoCloseable {
     Path root = path.toAbsolutePath();
     Files.createDirectories(root);
     Path format = root.resolve("format");
+    requireUsable(root);
+    DataDirectory directory = new DataDirectory(root, lock(root));
+    if (!Files.exists(format)) {
+      CheckedFile.replace(format, (FORMAT + "\n").getBytes(US_ASCII));
+      CheckedFile.sync(Objects.requireNonNullElse(root.getParent(), root));
+    }
+    return directory;
+  }
+
+  /** Throws {@link StartException} if what is there is neither empty nor this release's data. */
+  public static void requireUsable(Path root) throws IOException {
+    Path format = root.resolve("format");
     if (Files.exists(format)) {
       String found = new String(Files.readAllBytes(format), US_ASCII).strip();
       if (!found.equals(FORMAT)) {
@@ -58,7 +73,7 @@ public final class DataDirectory implements AutoCloseable {
                 + FORMAT
                 + "'; run the release that wrote it, or a later one");
       }
-    } else {
+    } else if (Files.isDirectory(root)) {
       try (Stream<Path> entries = Files.list(root)) {
         if (!entries.allMatch(entry -> HARMLESS.contains(entry.getFileName().toString()))) {
           throw new StartException(
@@ -67,12 +82,6 @@ public final class DataDirectory implements AutoCloseable {
         }
       }
     }
-    DataDirectory directory = new DataDirectory(root, lock(root));
-    if (!Files.exists(format)) {
-      CheckedFile.replace(format, (FORMAT + "\n").getBytes(US_ASCII));
-      CheckedFile.sync(Objects.requireNonNullElse(root.getParent(), root));
-    }
-    return directory;
   }
 
   private static FileChannel lock(Path root) throws IOException {
@@ -101,7 +110,7 @@ public final class DataDirectory implements AutoCloseable {
 
   /** The node's record. A new directory gets one with a new id. */
   public NodeRecord node() throws IOException {
-    NodeRecord record = CheckedFile.read(root.resolve("node"), NodeRecord.parser());
+    NodeRecord record = CheckedFile.read(root.resolve(NODE), NodeRecord.parser());
     if (record == null) {
       record = NodeRecord.newBuilder().setId(UUID.randomUUID().toString()).build();
       save(record);
@@ -111,15 +120,15 @@ public final class DataDirectory implements AutoCloseable {
 
   /** Null until the node is a member. */
   public @Nullable ClusterState metadata() throws IOException {
-    return CheckedFile.read(root.resolve("metadata"), ClusterState.parser());
+    return CheckedFile.read(root.resolve(METADATA), ClusterState.parser());
   }
 
   public void save(NodeRecord record) throws IOException {
-    CheckedFile.write(root.resolve("node"), record);
+    CheckedFile.write(root.resolve(NODE), record);
   }
 
   public void saveMetadata(ClusterState metadata) throws IOException {
-    CheckedFile.write(root.resolve("metadata"), metadata);
+    CheckedFile.write(root.resolve(METADATA), metadata);
   }
 
   @Override

@@ -16,12 +16,16 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.util.LifeCycle.State;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Presents a {@link Machine} to Ratis. Once initialised, the machine is used only by the thread
  * that applies the log.
  */
 final class RatisMachine extends BaseStateMachine {
+  private static final Logger log = LoggerFactory.getLogger(RatisMachine.class);
+
   private final Machine machine;
   private final SnapshotFiles snapshots = new SnapshotFiles();
   private volatile List<Integer> wantedVoters = List.of();
@@ -56,6 +60,11 @@ final class RatisMachine extends BaseStateMachine {
     wantedVoters = List.copyOf(machine.wantedVoters());
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
     return CompletableFuture.completedFuture(Message.valueOf(ShadedBytes.toRatis(result)));
+  }
+
+  @Override
+  public void notifyLeaderReady() {
+    log.info("This node leads the metadata voters");
   }
 
   @Override
