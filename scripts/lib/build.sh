@@ -42,6 +42,12 @@ make_build() {
     echo "error: Ringstore needs building, and Maven (mvn) is not on the PATH"
     exit 1
   fi
+  local version
+  version=$("$java" -XshowSettings:properties -version 2>&1 | sed -n 's/.*java.specification.version = //p')
+  if [[ $version ]] && ((${version%%.*} < 17)); then
+    echo "error: $java is Java $version; install JDK 17 or later, and put it on the PATH or in JAVA_HOME"
+    exit 1
+  fi
   echo "Building Ringstore (once for each change to its sources)..."
   if ! MAVEN_OPTS="${MAVEN_OPTS-} -Djansi.noreset=true" mvn -B -q -Dquick -Dmaven.test.skip package; then
     echo "error: the build failed; Maven's messages are above"

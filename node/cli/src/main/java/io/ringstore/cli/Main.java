@@ -19,6 +19,8 @@ import io.ringstore.cli.shell.Errors;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.topology.PlanCommand;
+import io.ringstore.cli.topology.RebalanceCommand;
 import io.ringstore.cli.transfer.ExportCommand;
 import io.ringstore.cli.transfer.ImportCommand;
 import java.util.Arrays;
@@ -54,6 +56,8 @@ public final class Main {
           NodeCommand.class,
           ClusterCommand.class,
           StatusCommand.class,
+          PlanCommand.class,
+          RebalanceCommand.class,
           KeyspaceCommand.class,
           TableCommand.class,
           PutCommand.class,

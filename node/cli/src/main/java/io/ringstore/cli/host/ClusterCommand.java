@@ -2,6 +2,7 @@ package io.ringstore.cli.host;
 
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.JsonObject;
+import io.ringstore.cli.topology.RecoverCommand;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.InitClusterRequest;
@@ -16,8 +17,8 @@ import picocli.CommandLine.Parameters;
 /** {@code ringstore cluster}. */
 @Command(
     name = "cluster",
-    description = "Found a cluster from running nodes.",
-    subcommands = ClusterCommand.Init.class)
+    description = "Found a cluster, or recover its metadata.",
+    subcommands = {ClusterCommand.Init.class, RecoverCommand.class})
 public final class ClusterCommand {
   private ClusterCommand() {}
 

@@ -1,6 +1,10 @@
 package io.ringstore.cli.host;
 
+import io.ringstore.cli.join.BootstrapCommand;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.topology.DecommissionCommand;
+import io.ringstore.cli.topology.OkToStopCommand;
+import io.ringstore.cli.topology.RemoveCommand;
 import io.ringstore.server.NodeMain;
 import io.ringstore.server.config.NodeConfig;
 import java.nio.file.Path;
@@ -14,8 +18,14 @@ import picocli.CommandLine.Option;
 /** {@code ringstore node}. */
 @Command(
     name = "node",
-    description = "Run a node on this host.",
-    subcommands = NodeCommand.Start.class)
+    description = "Run, add and take out nodes.",
+    subcommands = {
+      NodeCommand.Start.class,
+      BootstrapCommand.class,
+      DecommissionCommand.class,
+      RemoveCommand.class,
+      OkToStopCommand.class
+    })
 public final class NodeCommand {
   private NodeCommand() {}
 

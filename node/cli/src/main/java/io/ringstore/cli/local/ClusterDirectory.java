@@ -6,6 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.v1.Cluster;
+import io.ringstore.v1.Member;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;
@@ -13,7 +15,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -93,15 +98,41 @@ final class ClusterDirectory implements AutoCloseable {
     return settings;
   }
 
-  /** The nodes of the remembered settings. */
+  /** Every node that has been made, also those that have left the cluster. */
   List<LocalNode> nodes() {
     return settings == null ? List.of() : nodes(settings);
   }
 
   List<LocalNode> nodes(LocalSettings planned) {
-    return IntStream.rangeClosed(1, planned.nodes())
+    return IntStream.rangeClosed(1, planned.lastNumber())
         .mapToObj(number -> new LocalNode(path, number, planned))
         .toList();
+  }
+
+  /** The newest metadata that any node has stored; none if no cluster has been founded. */
+  Optional<Cluster> storedCluster() throws IOException {
+    List<Cluster> stored = new ArrayList<>();
+    for (LocalNode node : nodes()) {
+      node.storedCluster().ifPresent(stored::add);
+    }
+    return stored.stream().max(Comparator.comparingLong(Cluster::getEpoch));
+  }
+
+  /**
+   * Those of the nodes that belong to the cluster, or are to found it. Other commands remove
+   * members, so only the metadata can tell.
+   */
+  List<LocalNode> members(List<LocalNode> nodes) throws IOException {
+    Cluster cluster = storedCluster().orElse(null);
+    if (cluster == null) {
+      return nodes;
+    }
+    List<String> names =
+        cluster.getMembersList().stream()
+            .filter(member -> !member.getFenced())
+            .map(Member::getName)
+            .toList();
+    return nodes.stream().filter(node -> names.contains(node.name())).toList();
   }
 
   void remember(LocalSettings next) throws IOException {
@@ -109,7 +140,7 @@ final class ClusterDirectory implements AutoCloseable {
     properties.setProperty(MADE_DIRECTORY, Boolean.toString(madeDirectory));
     Path draft = path.resolve(SETTINGS + ".new");
     try (Writer writer = Files.newBufferedWriter(draft)) {
-      properties.store(writer, "Written by `ringstore local up`.");
+      properties.store(writer, "Written by `ringstore local`.");
     }
     Files.move(draft, path.resolve(SETTINGS), ATOMIC_MOVE);
     settings = next;

@@ -1,12 +1,14 @@
 package io.ringstore.cli.local;
 
+import io.ringstore.cli.process.NodeProcess;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.shell.UsageException;
-import io.ringstore.server.config.NodeConfig;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Brings up the nodes of a locked directory. A start that fails leaves no new process behind. */
 final class LocalCluster {
@@ -21,17 +23,18 @@ final class LocalCluster {
   /** Makes the cluster, or starts what does not run of it, and returns once every node serves. */
   void up(UpOptions options) throws IOException, InterruptedException {
     LocalSettings before = directory.settings();
-    LocalSettings settings = options.applyTo(before);
-    List<LocalNode> nodes = directory.nodes(settings);
     List<LocalNode> running = running(directory.nodes());
     boolean fresh = running.isEmpty() && directory.nodes().stream().noneMatch(LocalNode::hasData);
+    LocalSettings settings =
+        options.applyTo(fresh && before != null ? before.foundersOnly() : before);
+    List<LocalNode> nodes = directory.nodes(settings);
     if (before != null && !fresh && !before.shape().equals(settings.shape())) {
       throw new UsageException(
           "the cluster in %s was made with %s; keep those, or use another --dir, or `ringstore local destroy` it"
               .formatted(directory.path(), before.shape()));
     }
-    List<LocalNode> stopped = stopped(nodes);
-    NodeConfig.load(null, terminal.environment(), nodes.get(0).overrides());
+    List<LocalNode> stopped = stopped(directory.members(nodes));
+    var unused = nodes.get(0).config(terminal.environment());
     requireUnclaimed(nodes.subList(Math.min(directory.nodes().size(), nodes.size()), nodes.size()));
     requireFreePorts(stopped, fresh ? "choose others with --base-port" : "stop what holds it");
     if (fresh) {
@@ -42,7 +45,7 @@ final class LocalCluster {
       terminal.note("Nodes that run already take the new settings at their next start.");
     }
     try {
-      launch(stopped, true);
+      launch(stopped, directory.storedCluster().isEmpty());
     } catch (CommandException e) {
       if (fresh) {
         // The cluster never served. Without its data, the next attempt may have another shape.
@@ -64,14 +67,14 @@ final class LocalCluster {
 
   private void launch(List<LocalNode> nodes, boolean found)
       throws IOException, InterruptedException {
-    List<LocalNode> live = new ArrayList<>(running(directory.nodes()));
+    List<LocalNode> live = new ArrayList<>(running(directory.members(directory.nodes())));
     live.addAll(nodes);
-    List<NodeProcess> started = new ArrayList<>();
+    Map<LocalNode, NodeProcess> started = new LinkedHashMap<>();
     try {
       for (LocalNode node : nodes) {
-        started.add(NodeProcess.start(node, terminal.environment()));
+        started.put(node, node.start(terminal.environment()));
       }
-      try (Startup startup = new Startup(started)) {
+      try (Startup startup = new Startup(directory, started)) {
         startup.awaitListening(nodes);
         if (found) {
           startup.found(directory.nodes());
@@ -79,7 +82,7 @@ final class LocalCluster {
         startup.awaitServing(live);
       }
     } catch (IOException | InterruptedException | RuntimeException e) {
-      for (NodeProcess process : started) {
+      for (NodeProcess process : started.values()) {
         process.kill();
       }
       throw e;
@@ -87,7 +90,7 @@ final class LocalCluster {
   }
 
   /** A node's files are deleted with the cluster, so a new node must not adopt anyone else's. */
-  private static void requireUnclaimed(List<LocalNode> newNodes) {
+  static void requireUnclaimed(List<LocalNode> newNodes) {
     for (LocalNode node : newNodes) {
       if (node.hasFiles()) {
         throw new UsageException(
@@ -108,7 +111,7 @@ final class LocalCluster {
     }
   }
 
-  private static List<LocalNode> running(List<LocalNode> nodes) throws IOException {
+  static List<LocalNode> running(List<LocalNode> nodes) throws IOException {
     List<LocalNode> running = new ArrayList<>();
     for (LocalNode node : nodes) {
       if (node.process().isPresent()) {

@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     },
     subcommands = {
       UpCommand.class,
+      AddCommand.class,
       LocalCommand.Stop.class,
       LocalCommand.Kill.class,
       LocalCommand.Start.class,

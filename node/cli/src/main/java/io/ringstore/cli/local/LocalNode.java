@@ -1,11 +1,15 @@
 package io.ringstore.cli.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import com.google.common.primitives.Longs;
+import io.ringstore.cli.process.NodeProcess;
+import io.ringstore.cli.process.ProcessFiles;
+import io.ringstore.server.config.NodeConfig;
+import io.ringstore.server.disk.StartException;
+import io.ringstore.server.disk.StoredNode;
+import io.ringstore.v1.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +57,7 @@ final class LocalNode {
     return dir.resolve("pid");
   }
 
-  private Path data() {
+  Path data() {
     return dir.resolve("data");
   }
 
@@ -70,7 +74,7 @@ final class LocalNode {
     Map<String, String> all = new TreeMap<>();
     all.put("rack", "rack" + ((number - 1) % settings.racks() + 1));
     all.put("seeds", "");
-    all.putAll(settings.overrides());
+    all.putAll(settings.overridesOf(number));
     all.put("name", name());
     all.put("listen", address());
     all.put("advertise", "");
@@ -78,24 +82,38 @@ final class LocalNode {
     return all.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
   }
 
-  /** A JVM argument that this node's process has, and no other. */
-  String mark() {
-    return "-Dringstore.local=" + pidFile();
+  NodeConfig config(Map<String, String> environment) {
+    return NodeConfig.load(null, environment, overrides());
+  }
+
+  /** Starts its process, with {@code more} settings for this start alone. */
+  NodeProcess start(Map<String, String> environment, String... more) throws IOException {
+    return NodeProcess.start(
+        name(),
+        files(),
+        null,
+        Stream.concat(overrides().stream(), Stream.of(more)).toList(),
+        environment);
+  }
+
+  /** The node's process, if it runs. */
+  Optional<ProcessHandle> process() throws IOException {
+    return files().process();
   }
 
   /**
-   * The node's process, if it runs. Systems reuse ids, so the process in the pid file counts only
-   * if it carries the {@link #mark}.
+   * The cluster as this node last knew it. A node whose files are damaged says so when it starts.
    */
-  Optional<ProcessHandle> process() throws IOException {
-    if (!Files.exists(pidFile())) {
+  Optional<Cluster> storedCluster() throws IOException {
+    try {
+      return Optional.ofNullable(StoredNode.read(data()).cluster());
+    } catch (StartException e) {
       return Optional.empty();
     }
-    String pid = new String(Files.readAllBytes(pidFile()), UTF_8).strip();
-    return Optional.ofNullable(Longs.tryParse(pid))
-        .filter(id -> id > 0)
-        .flatMap(ProcessHandle::of)
-        .filter(process -> process.info().commandLine().orElse("").contains(mark()));
+  }
+
+  private ProcessFiles files() {
+    return new ProcessFiles(pidFile(), log());
   }
 
   void deleteData() throws IOException {

@@ -1,11 +1,8 @@
 package io.ringstore.cli.local;
 
-import com.google.common.net.InetAddresses;
+import io.ringstore.cli.process.Listening;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.server.config.NodeConfig;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
@@ -19,16 +16,13 @@ public final class Ports {
   private static final int SEARCH_TO = 32_000;
   private static final int SEARCH_ATTEMPTS = 100;
 
+  /** For nodes that are added later. */
+  private static final int SPARE = 5;
+
   private Ports() {}
 
-  /** Whether a node could listen on the port. It finds out by binding, and contacts nobody. */
   static boolean isFree(int port) {
-    try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(InetAddresses.forString(HOST), port));
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
+    return Listening.isPossible(HOST, port);
   }
 
   /** The ports that a node binds: its own, and the one for its metrics. */
@@ -38,7 +32,7 @@ public final class Ports {
 
   /** The first of {@code count} consecutive free ports. */
   public static int findFree(int count) {
-    int span = Math.min(count, LocalSettings.MAX_NODES);
+    int span = Math.min(count + SPARE, LocalSettings.MAX_NODES);
     return ThreadLocalRandom.current()
         .ints(SEARCH_ATTEMPTS, SEARCH_FROM, SEARCH_TO)
         .filter(

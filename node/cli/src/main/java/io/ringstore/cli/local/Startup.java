@@ -8,6 +8,7 @@ import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.health.v1.HealthGrpc;
 import io.netty.channel.EventLoopGroup;
+import io.ringstore.cli.process.NodeProcess;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.client.wire.Sockets;
@@ -16,12 +17,12 @@ import io.ringstore.v1.AdminServiceGrpc.AdminServiceBlockingStub;
 import io.ringstore.v1.GetStatusRequest;
 import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.NodeStatus;
+import io.ringstore.v1.Reason;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /**
  * Waits for starting nodes, and gives up as soon as one of them dies. It asks each node itself,
@@ -34,15 +35,28 @@ final class Startup implements AutoCloseable {
   private final Deadline deadline = Deadline.after(TIMEOUT_SECONDS, TimeUnit.SECONDS);
   private final EventLoopGroup loop = Sockets.eventLoops("ringstore-local", 1);
   private final Map<String, ManagedChannel> channels = new HashMap<>();
-  private final List<NodeProcess> started;
+  private final ClusterDirectory directory;
+  private final Map<LocalNode, NodeProcess> started;
 
-  Startup(List<NodeProcess> started) {
+  /** The names of the members before the start. */
+  private final List<String> members;
+
+  private interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  Startup(ClusterDirectory directory, Map<LocalNode, NodeProcess> started) throws IOException {
+    this.directory = directory;
     this.started = started;
+    this.members = directory.members(directory.nodes()).stream().map(LocalNode::name).toList();
   }
 
   void awaitListening(List<LocalNode> nodes) throws IOException, InterruptedException {
     for (LocalNode node : nodes) {
-      await(node, "listen on " + node.address(), () -> health(node) != ServingStatus.UNKNOWN);
+      await(
+          node,
+          "listen on " + node.address(),
+          () -> hasLeft(node) || health(node) != ServingStatus.UNKNOWN);
     }
   }
 
@@ -58,11 +72,27 @@ final class Startup implements AutoCloseable {
 
   /** Returns once each of the nodes serves, and sees all of them up. */
   void awaitServing(List<LocalNode> nodes) throws IOException, InterruptedException {
-    List<String> names = nodes.stream().map(LocalNode::name).toList();
     for (LocalNode node : nodes) {
-      await(node, "reach the other nodes", () -> seenUpBy(node).containsAll(names));
-      await(node, "begin to serve", () -> health(node) == ServingStatus.SERVING);
+      await(node, "reach the other nodes", () -> hasLeft(node) || seesAll(node, nodes));
+      await(node, "begin to serve", () -> hasLeft(node) || health(node) == ServingStatus.SERVING);
     }
+  }
+
+  private boolean seesAll(LocalNode viewer, List<LocalNode> nodes) throws IOException {
+    List<String> up = seenUpBy(viewer);
+    for (LocalNode node : nodes) {
+      if (!up.contains(node.name()) && !hasLeft(node)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A member may be on its way out, and stop by itself while the others are waited for. */
+  private boolean hasLeft(LocalNode node) throws IOException {
+    return members.contains(node.name())
+        && node.process().isEmpty()
+        && directory.members(List.of(node)).isEmpty();
   }
 
   private List<String> seenUpBy(LocalNode node) {
@@ -72,22 +102,27 @@ final class Startup implements AutoCloseable {
         .toList();
   }
 
-  private void await(LocalNode node, String goal, BooleanSupplier reached)
+  private void await(LocalNode node, String goal, Condition reached)
       throws IOException, InterruptedException {
     String obstacle = "";
     boolean worthWaiting = true;
     while (worthWaiting && !deadline.isExpired()) {
       try {
-        if (reached.getAsBoolean()) {
+        if (reached.holds()) {
           return;
         }
       } catch (StatusRuntimeException e) {
         obstacle = ": " + FailureStatus.fromThrowable(e).getMessage();
-        worthWaiting = e.getStatus().getCode() == Status.Code.UNAVAILABLE;
+        // An empty node soon hears from its peers what they take it for.
+        worthWaiting =
+            e.getStatus().getCode() == Status.Code.UNAVAILABLE
+                || FailureStatus.fromThrowable(e).getReason() == Reason.NOT_INITIALIZED;
       }
       Thread.sleep(POLL_MILLIS);
-      for (NodeProcess process : started) {
-        process.requireAlive();
+      for (Map.Entry<LocalNode, NodeProcess> each : started.entrySet()) {
+        if (!each.getValue().isAlive() && !hasLeft(each.getKey())) {
+          each.getValue().requireAlive("while starting");
+        }
       }
       channel(node).resetConnectBackoff();
     }

@@ -38,7 +38,7 @@ final class UpCommand extends LocalSubcommand {
   @Override
   void run(ClusterDirectory directory) throws IOException, InterruptedException {
     new LocalCluster(directory, terminal).up(shape);
-    List<LocalNode> nodes = directory.nodes();
+    List<LocalNode> nodes = directory.members(directory.nodes());
     String hosts = String.join(",", nodes.stream().map(LocalNode::address).toList());
     String count = nodes.size() == 1 ? "1 node is" : nodes.size() + " nodes are";
     options.report(

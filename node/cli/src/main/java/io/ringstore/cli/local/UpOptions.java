@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code local up}. One that is left out keeps its remembered value. */
 final class UpOptions {
-  private static final List<String> PER_NODE_KEYS =
+  static final List<String> PER_NODE_KEYS =
       List.of("name", "listen", "http_listen", "advertise", "data_dir");
 
   @Option(names = "--nodes", paramLabel = "N", description = "How many nodes. Default: 3.")
@@ -40,7 +40,8 @@ final class UpOptions {
   LocalSettings applyTo(@Nullable LocalSettings remembered) {
     LocalSettings base =
         Objects.requireNonNullElse(
-            remembered, new LocalSettings(3, 1, GlobalOptions.DEFAULT_PORT, new TreeMap<>()));
+            remembered,
+            new LocalSettings(3, 1, GlobalOptions.DEFAULT_PORT, new TreeMap<>(), List.of()));
     SortedMap<String, String> overrides = new TreeMap<>(base.overrides());
     for (String assignment : assignments) {
       Assignment setting = Assignment.parse(assignment, "KEY=VALUE");
@@ -60,6 +61,6 @@ final class UpOptions {
       port = remembered != null ? remembered.basePort() : Ports.findFree(count);
     }
     return new LocalSettings(
-        count, Objects.requireNonNullElse(racks, base.racks()), port, overrides);
+        count, Objects.requireNonNullElse(racks, base.racks()), port, overrides, base.added());
   }
 }

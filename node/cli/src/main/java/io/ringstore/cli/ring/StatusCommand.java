@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
     name = "status",
     description = {
       "Show each node's state, share of the ring and load.",
-      "A node's line starts with U (up) or D (down), as the answering node sees it, then N (normal)."
+      "A node's line starts with U (up) or D (down), as the answering node sees it, then N (normal), J (joining), L (leaving) or M (moving). The last lines tell which data lacks a quorum, and what more could fail."
           + " Exits 1 when a node is down, or its disk has failed."
     },
     footer = {"  ringstore status --keyspace shop", "  ring-status --watch"})

@@ -1,5 +1,6 @@
 package io.ringstore.cli.ring;
 
+import io.ringstore.cli.shell.AmountText;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.TerminalText;
 import io.ringstore.cli.shell.TextTable;
@@ -16,7 +17,6 @@ import java.util.Locale;
 /** One node's report on the cluster, for people or as JSON. */
 final class StatusView {
   private static final int BAR_WIDTH = 15;
-  private static final List<String> SIZE_UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
   private final ClusterStatus status;
   private final String keyspace;
@@ -64,27 +64,35 @@ final class StatusView {
           member.getDc(),
           member.getRack(),
           Integer.toString(node.getTokens()),
-          String.format(Locale.ROOT, "%.1f%%", 100 * node.getOwns()),
+          AmountText.percent(node.getOwns()),
           bar(node.getOwns()),
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getRows()) : "?",
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getTombstones()) : "?",
-          node.hasLoad() ? size(load.getBytes()) : "?",
+          node.hasLoad() ? AmountText.size(load.getBytes()) : "?",
           node.hasLoad() ? load.getHealing().getAgreedMillisAgo() / 1000 + " s ago" : "?");
     }
     table.print(out);
     for (NodeStatus node : status.getNodesList()) {
-      List<String> remarks = remarks(node.getLoad());
+      List<String> remarks = remarks(node);
       if (!remarks.isEmpty()) {
         String name = node.getMember().getName();
         out.println(TerminalText.escape("* " + name + ": " + String.join("; ", remarks)));
       }
     }
+    if (!status.getPlan().isEmpty()) {
+      out.println(TerminalText.escape("Plan: " + status.getPlan() + "; see `ringstore plan show`"));
+    }
+    AvailabilityView.lines(status.getAvailabilityList()).forEach(out::println);
   }
 
   /** What is out of the ordinary; nothing for a healthy node. */
-  private static List<String> remarks(NodeLoad load) {
+  private static List<String> remarks(NodeStatus node) {
+    NodeLoad load = node.getLoad();
     HealingStatus healing = load.getHealing();
     List<String> remarks = new ArrayList<>();
+    if (node.getMember().getFenced()) {
+      remarks.add("is fenced off for good; replace or remove it");
+    }
     if (load.getStoreFailed()) {
       remarks.add("takes no writes after a disk error (see its log)");
     }
@@ -106,6 +114,8 @@ final class StatusView {
         .put("epoch", status.getEpoch())
         .put("view_of", status.getViewOf())
         .put("keyspace", keyspace.isEmpty() ? null : keyspace)
+        .put("plan", status.getPlan().isEmpty() ? null : status.getPlan())
+        .put("availability", AvailabilityView.json(status.getAvailabilityList()))
         .put("nodes", status.getNodesList().stream().map(StatusView::json).toList());
   }
 
@@ -120,6 +130,7 @@ final class StatusView {
         .put("up", node.getUp())
         .put("state", member.getState().name().toLowerCase(Locale.ROOT))
         .put("voter", member.getVoter())
+        .put("fenced", member.getFenced())
         .put("tokens", node.getTokens())
         .put("owns", node.getOwns())
         .put("rows", node.hasLoad() ? load.getRows() : null)
@@ -144,14 +155,5 @@ final class StatusView {
     double printed = Math.round(Math.min(share, 1) * 1000) / 1000.0;
     int filled = share > 0 ? (int) Math.max(1, Math.round(printed * BAR_WIDTH)) : 0;
     return "[" + "#".repeat(filled) + ".".repeat(BAR_WIDTH - filled) + "]";
-  }
-
-  private static String size(long bytes) {
-    if (bytes < 1024) {
-      return bytes + " B";
-    }
-    int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
-    double scaled = bytes / (double) (1L << (10 * power));
-    return String.format(Locale.ROOT, "%.1f %s", scaled, SIZE_UNITS.get(power - 1));
   }
 }

@@ -2,14 +2,11 @@ package io.ringstore.cli.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.primitives.Ints;
-import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.PartitionerText;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.shell.TextTable;
-import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.shell.Writes;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.CreateKeyspaceRequest;
@@ -26,10 +23,12 @@ import picocli.CommandLine.Parameters;
 /** {@code ringstore keyspace}. */
 @Command(
     name = "keyspace",
-    description = "Create, list and drop keyspaces: groups of tables that are replicated alike.",
+    description =
+        "Create, list, alter and drop keyspaces: groups of tables that are replicated alike.",
     subcommands = {
       KeyspaceCommand.Create.class,
       KeyspaceCommand.ListAll.class,
+      AlterKeyspaceCommand.class,
       KeyspaceCommand.Drop.class
     })
 public final class KeyspaceCommand {
@@ -74,35 +73,22 @@ public final class KeyspaceCommand {
 
     @Override
     public void run() {
+      Factors asked = Factors.parse(factors);
       CreateKeyspaceRequest.Builder request =
-          CreateKeyspaceRequest.newBuilder().setIfNotExists(ifNotExists);
-      Keyspace.Builder keyspace =
-          request.getKeyspaceBuilder().setName(name).setPartitioner(partitioner);
-      if (factors.size() == 1 && !factors.get(0).contains("=")) {
-        request.setReplicationFactor(count(factors.get(0)));
-      } else {
-        for (String factor : factors) {
-          Assignment dc = Assignment.parse(factor.strip(), "DC=N");
-          if (keyspace.containsReplication(dc.name())) {
-            throw new UsageException("--rf names the data centre " + dc.name() + " twice");
-          }
-          keyspace.putReplication(dc.name(), count(dc.value()));
-        }
-      }
+          CreateKeyspaceRequest.newBuilder()
+              .setIfNotExists(ifNotExists)
+              .setReplicationFactor(asked.everywhere())
+              .setKeyspace(
+                  Keyspace.newBuilder()
+                      .setName(name)
+                      .setPartitioner(partitioner)
+                      .putAllReplication(asked.byDc()));
       try (RingstoreClient client = options.connect()) {
         Keyspace created = client.schema().createKeyspace(request.build());
         options.report(
             "Keyspace " + name + " is ready, with replicas " + replication(created) + ".",
             json(created));
       }
-    }
-
-    private static int count(String text) {
-      Integer count = Ints.tryParse(text);
-      if (count == null || count < 1) {
-        throw new UsageException("--rf needs a number of replicas, 1 or more, not '" + text + "'");
-      }
-      return count;
     }
   }
 

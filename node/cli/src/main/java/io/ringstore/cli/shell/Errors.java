@@ -5,6 +5,7 @@ import io.grpc.Status;
 import io.ringstore.client.RingstoreException;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.server.config.ConfigException;
+import io.ringstore.server.disk.StartException;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Outcome;
 import java.io.IOException;
@@ -55,7 +56,7 @@ public final class Errors
         return report(refused.failure(), command.getCommand() instanceof Writes);
       } else if (cause instanceof UsageException || cause instanceof ConfigException) {
         return report(message(cause), ExitStatus.USAGE);
-      } else if (cause instanceof CommandException) {
+      } else if (cause instanceof CommandException || cause instanceof StartException) {
         return report(message(cause), ExitStatus.FAILED);
       } else if (cause instanceof NoSuchFileException) {
         return report(message(cause) + ": no such file or directory", ExitStatus.USAGE);

@@ -107,7 +107,9 @@ class LocalCommandTest {
     "up --base-port 70000, --base-port",
     "up --base-port 0 --set vnode=4, did you mean vnodes",
     "up --base-port 0 --set data_dir=x, --dir",
-    "start node1, local up"
+    "start node1, local up",
+    "add, local up",
+    "add --nodes 2 --replace node1, --replace"
   })
   void badOptionsLeaveNothingBehind(String command, String advice) {
     CLI.run("local " + command, "--dir", dir.resolve("new")).failed(2, advice);

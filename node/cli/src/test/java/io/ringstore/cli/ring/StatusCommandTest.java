@@ -42,9 +42,13 @@ class StatusCommandTest {
   void showsWhoseViewItIsAndALineForEachNode() {
     List<String> lines = cli.ok("status --host", cluster.addresses().get(1)).lines();
     assertThat(lines.get(0)).matches("The ring as node2 sees it, at epoch \\d+: 3 of 3 nodes up");
-    assertThat(lines.subList(2, lines.size()))
+    assertThat(lines.subList(2, lines.size() - 1))
         .hasSize(3)
         .allMatch(line -> line.matches("UN  node\\d .* 16 +\\d+\\.\\d%  \\[#+\\.+] .*"));
+    assertThat(lines)
+        .last()
+        .isEqualTo(
+            "Keyspace two: all data has a quorum, but some would lose it with one more node");
   }
 
   @Test
