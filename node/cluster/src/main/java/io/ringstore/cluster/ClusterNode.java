@@ -90,9 +90,13 @@ public final class ClusterNode {
     Messenger messenger = new Lane(this, control, CONTROL_TICK, world.peers()).messenger();
 
     generations = new Generations(record, files, control, this::retire);
-    membership.connect(
-        messenger, store, () -> control.execute(() -> generations.retire(Retirement.REMOVED)));
     heartbeats = new Heartbeats(messenger, membership, clock, generations);
+    membership.connect(
+        messenger,
+        store,
+        peer -> control.execute(() -> heartbeats.recheck(peer)),
+        () -> control.execute(() -> generations.retire(Retirement.REMOVED)));
+
     metadataLog = world.log();
     commits =
         new Commits(

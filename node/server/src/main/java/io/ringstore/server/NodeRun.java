@@ -193,7 +193,10 @@ final class NodeRun implements Enrolment, AutoCloseable {
     Membership membership = new Membership(self, metadata, files);
     Store store =
         new Store(
-            requireNonNull(engine), membership::metadata, threads.store(), this::onStoreFailure);
+            rows.cached(requireNonNull(engine)),
+            membership::metadata,
+            threads.store(),
+            this::onStoreFailure);
     RaftMetadataLog metadataLog = new RaftMetadataLog(raft);
     NettyLoop control = threads.control();
     Surroundings world =

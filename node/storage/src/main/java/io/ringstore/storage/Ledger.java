@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
@@ -140,6 +141,16 @@ public final class Ledger {
         });
     Collections.sort(due);
     return due;
+  }
+
+  synchronized OptionalLong digestAround(long token) {
+    Tally tally = tallies.get(ranges.indexOf(token));
+    if (tally == null) {
+      return OptionalLong.of(0);
+    }
+    return tally.unaudited
+        ? OptionalLong.empty()
+        : OptionalLong.of(tally.digests[tally.range.partOf(token, Segments.PER_RANGE)]);
   }
 
   synchronized void clearDue(int segment) {

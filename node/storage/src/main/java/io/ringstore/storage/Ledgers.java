@@ -28,6 +28,7 @@ final class Ledgers {
   private final AtomicInteger journalRecords = new AtomicInteger();
   private final AtomicLong journalBytes = new AtomicLong();
 
+  private final Activity activity = new Activity();
   private Ranges ranges;
 
   private Ledgers(Ranges ranges) {
@@ -91,6 +92,10 @@ final class Ledgers {
     return ledgers.keySet().stream().sorted().toList();
   }
 
+  Activity activity() {
+    return activity;
+  }
+
   void remove(int table) {
     ledgers.remove(table);
   }
@@ -99,9 +104,11 @@ final class Ledgers {
   void commit(Engine engine, Batch batch, List<Delta> deltas) {
     byte[] record = Delta.encode(deltas);
     journalBytes.addAndGet(record.length);
+    activity.begin(deltas);
     engine.commit(
         batch.put(Records.numbered(Records.JOURNAL, journalRecords.getAndIncrement()), record));
     add(deltas);
+    activity.end(deltas);
   }
 
   boolean needsCheckpoint() {
@@ -122,8 +129,12 @@ final class Ledgers {
   }
 
   private void add(List<Delta> deltas) {
+    Ledger ledger = null;
     for (Delta delta : deltas) {
-      of(delta.table).add(delta);
+      if (ledger == null || ledger.table() != delta.table) {
+        ledger = of(delta.table);
+      }
+      ledger.add(delta);
     }
   }
 }

@@ -17,6 +17,7 @@ import io.ringstore.storage.engine.StorageException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,9 @@ public final class RowReader {
     Ledger ledger = core.ledgers.of(table.id());
     Standing standing = ledger.standing();
     List<KeyedRow> rows = new ArrayList<>();
+    long token = span.from().token();
+    long quiet = core.ledgers.activity().quietSince(token);
+    OptionalLong tally = tally(span);
     Scanned scanned =
         scan(
             ledger,
@@ -102,7 +106,22 @@ public final class RowReader {
             .deletes
             .within(scanned.cut == null ? span : span.upTo(scanned.cut, reverse))
             .filter(delete -> !isPurged(delete, standing.marks()));
-    return new StoredPage(new RowSet(rows, deletes), scanned.cut, standing.marks());
+    boolean exact = core.ledgers.activity().isStillQuiet(token, quiet);
+    return new StoredPage(
+        new RowSet(rows, deletes),
+        scanned.cut,
+        standing.marks(),
+        exact ? tally : OptionalLong.empty());
+  }
+
+  /**
+   * The digest of the segment around a span of one partition. It counts every acknowledged write.
+   */
+  public OptionalLong tally(KeySpan span) {
+    long token = span.from().token();
+    return token == span.lastToken()
+        ? core.ledgers.of(span.from().table()).digestAround(token)
+        : OptionalLong.empty();
   }
 
   /** Sees each stored row of a scan. */
@@ -202,10 +221,10 @@ public final class RowReader {
       byte @Nullable [] bytes,
       @Nullable Version delete) {
     if (bytes == null && delete == null) {
-      return new StoredPage(RowSet.EMPTY, null, standing.marks());
+      return new StoredPage(RowSet.EMPTY, standing.marks());
     }
     KeyedRow stored = bytes == null ? KeyedRow.of(key, Row.EMPTY) : KeyedRow.wrap(key, bytes);
     Row row = standing.tidy(stored.row().deletedAt(delete), table, key.token());
-    return new StoredPage(RowSet.of(stored.with(row)), null, standing.marks());
+    return new StoredPage(RowSet.of(stored.with(row)), standing.marks());
   }
 }

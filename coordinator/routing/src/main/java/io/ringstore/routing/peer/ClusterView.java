@@ -16,4 +16,7 @@ public interface ClusterView {
 
   /** Starts to fetch the metadata of a member that has a later epoch. */
   void catchUp(int member);
+
+  /** Has a member whose link broke checked now, rather than at the next heartbeat. */
+  void suspect(int member);
 }

@@ -149,6 +149,7 @@ public final class Messenger implements Transport.Inbox {
 
   @Override
   public void linkBroke(int member) {
+    view.suspect(member);
     for (long id : Longs.toArray(open.keySet())) {
       // Behind any UNSENT replies that were deferred, which tell more.
       if (deferred.isEmpty()) {

@@ -162,10 +162,15 @@ public final class ReadRound implements Conversation {
     long agreeing = 0;
     for (long left = answered; left != 0; left &= left - 1) {
       int position = Long.numberOfTrailingZeros(left);
-      agreeing |=
-          requireNonNull(pages[position]).getDigest() == page.getDigest() ? 1L << position : 0;
+      agreeing |= agree(requireNonNull(pages[position]), page) ? 1L << position : 0;
     }
     return agreeing;
+  }
+
+  private static boolean agree(Page other, Page withRows) {
+    return other.hasDigest()
+        ? other.getDigest() == withRows.getDigest()
+        : withRows.hasTally() && other.getTally() == withRows.getTally();
   }
 
   private void ask(int position, boolean forRows) {

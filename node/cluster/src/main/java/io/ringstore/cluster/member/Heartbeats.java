@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks every peer, several times a second, whether it is there. The answers give liveness, clock
- * samples, news of later epochs and disk generations. The control loop owns it.
+ * Asks every peer, twice a second, whether it is there. The answers give liveness, clock samples,
+ * news of later epochs and disk generations. The control loop owns it.
  */
 public final class Heartbeats {
   private static final Logger log = LoggerFactory.getLogger(Heartbeats.class);
-  private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** Keeps the rate at which a node sends heartbeats level in a large cluster. */
   private static final long NANOS_PER_PEER = TimeUnit.MILLISECONDS.toNanos(10);
@@ -43,6 +43,7 @@ public final class Heartbeats {
   private final CompletableFuture<Boolean> introduced = new CompletableFuture<>();
   private final Map<Integer, Long> epochs = new HashMap<>();
   private final Set<Integer> probing = new HashSet<>();
+  private final Set<Integer> rechecked = new HashSet<>();
 
   public Heartbeats(
       Messenger messenger, Membership membership, ClusterClock clock, Generations generations) {
@@ -83,12 +84,20 @@ public final class Heartbeats {
     }
   }
 
+  /** Asks a peer whose link broke at once. If it is dead, the new link fails and says so. */
+  public void recheck(int peer) {
+    if (rechecked.add(peer)) {
+      probe(peer);
+    }
+  }
+
   private void beat() {
     if (generations.isRetired()) {
       return;
     }
     int[] peers = membership.peers();
     probing.clear();
+    rechecked.clear();
     for (int peer : peers) {
       probe(peer);
     }

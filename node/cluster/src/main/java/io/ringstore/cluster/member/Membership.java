@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,7 +34,7 @@ public final class Membership implements ClusterView {
   private volatile @Nullable Links links;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
-  private record Links(Messenger control, Store store, Runnable onRemoved) {}
+  private record Links(Messenger control, Store store, IntConsumer onSuspect, Runnable onRemoved) {}
 
   public Membership(int self, Metadata stored, NodeFiles files) {
     this.self = self;
@@ -42,9 +43,9 @@ public final class Membership implements ClusterView {
     alive.set(self);
   }
 
-  /** Gives it the parts that need this view to be built. {@code onRemoved} runs on any thread. */
-  public void connect(Messenger control, Store store, Runnable onRemoved) {
-    links = new Links(control, store, onRemoved);
+  /** Gives it the parts that need this view to be built. The callbacks run on any thread. */
+  public void connect(Messenger control, Store store, IntConsumer onSuspect, Runnable onRemoved) {
+    links = new Links(control, store, onSuspect, onRemoved);
   }
 
   /** Runs {@code listener}, which must not block, on any thread after each new epoch. */
@@ -105,6 +106,13 @@ public final class Membership implements ClusterView {
           return next;
         },
         files.thread());
+  }
+
+  @Override
+  public void suspect(int member) {
+    if (isAlive(member)) {
+      requireNonNull(links).onSuspect.accept(member);
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.primitives.Ints;
 import io.ringstore.cluster.member.Routine;
+import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Handover;
 import io.ringstore.peer.v1.MoveReport;
 import io.ringstore.peer.v1.RunningPlan;
@@ -25,7 +26,8 @@ import java.util.function.Supplier;
  * It stores no progress. After a crash it starts again, and digests spare it what is done.
  */
 public final class Mover {
-  private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long ASLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long LATER_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long THROTTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final int REST_FACTOR = 2;
@@ -57,9 +59,7 @@ public final class Mover {
     List<Supplier<CompletableFuture<?>>> rounds =
         List.of(this::audit, this::catchUp, this::handOver);
     for (Supplier<CompletableFuture<?>> round : rounds) {
-      Routine routine =
-          new Routine(
-              live.loop(), () -> retrySoon ? SOON_NANOS : IDLE_NANOS, () -> live.forgiving(round));
+      Routine routine = new Routine(live.loop(), this::pauseNanos, () -> live.forgiving(round));
       live.membership().onChange(routine::wake);
       routine.wake();
     }
@@ -71,6 +71,14 @@ public final class Mover {
         .setProgress(inPlan.setBytes(progress.bytesSent))
         .setHandedOver(handedOver)
         .setHandoverWaitsFor(handoverWaitsFor);
+  }
+
+  /** A new epoch wakes it, so it can sleep while there is no plan and nothing to hand over. */
+  private long pauseNanos() {
+    ClusterState state = live.metadata().state();
+    return !state.hasPlan() && !state.containsHandovers(live.self())
+        ? ASLEEP_NANOS
+        : retrySoon ? SOON_NANOS : LATER_NANOS;
   }
 
   /** Adds up the ranges whose bounds have changed. Nothing can be compared in them until then. */

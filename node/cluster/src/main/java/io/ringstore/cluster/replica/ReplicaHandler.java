@@ -20,6 +20,7 @@ import io.ringstore.routing.time.Loop;
 import io.ringstore.storage.Change;
 import io.ringstore.storage.Store;
 import io.ringstore.storage.StoredPage;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -109,6 +110,18 @@ public final class ReplicaHandler {
       reply.accept(Replies.of(request.getId(), Verdict.NOT_SERVING));
       return;
     }
+    OptionalLong tally =
+        span != null && read.getDigestOnly() ? store.reader().tally(span) : OptionalLong.empty();
+    if (tally.isPresent()) {
+      // A new ring cuts other segments, whose digests say nothing about this one's.
+      reply.accept(
+          isStale(request, table)
+              ? Replies.of(request.getId(), Verdict.STALE)
+              : Replies.done(request)
+                  .setPage(Page.newBuilder().setTally(tally.getAsLong()))
+                  .build());
+      return;
+    }
     StoredPage cached = span == null ? store.reader().cachedRow(table, from) : null;
     if (cached != null) {
       reply.accept(page(request, cached, from, null));
@@ -141,7 +154,7 @@ public final class ReplicaHandler {
                   .reader()
                   .page(table, span, read.getReverse(), read.getRowLimit(), read.getNowMicros());
       // The rows of a table that was dropped meanwhile may have been partly gone.
-      return view.metadata().outdates(table.id(), request.getEpoch())
+      return isStale(request, table)
           ? Replies.of(request.getId(), Verdict.STALE)
           : page(request, found, from, span);
     } catch (RuntimeException e) {
@@ -150,6 +163,10 @@ public final class ReplicaHandler {
       }
       return Replies.of(request.getId(), Verdict.FAILED);
     }
+  }
+
+  private boolean isStale(Request request, TableSchema table) {
+    return view.metadata().outdates(table.id(), request.getEpoch());
   }
 
   private static Reply page(Request request, StoredPage found, Key from, @Nullable KeySpan span) {
@@ -161,6 +178,7 @@ public final class ReplicaHandler {
                     + (cut == null ? 0 : Hashing.xxh3_64().hashBytesToLong(cut.bytes())));
     if (!request.getRead().getDigestOnly()) {
       page.setRows(found.rows().toMessage());
+      found.tally().ifPresent(page::setTally);
       if (cut != null) {
         page.setCut(cut.toByteString());
       }

@@ -37,7 +37,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class PlanDriver {
   private static final Logger log = LoggerFactory.getLogger(PlanDriver.class);
-  private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long REFUSED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** With nothing to do, since a new epoch wakes it. */
+  private static final long ASLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
   private static final long POLL_NANOS_PER_MEMBER = TimeUnit.MILLISECONDS.toNanos(2);
 
@@ -68,7 +72,7 @@ public final class PlanDriver {
     boolean busy = state.hasPlan() || state.getArrivalsCount() > 0 || state.getHandoversCount() > 0;
     return busy
         ? POLL_NANOS + POLL_NANOS_PER_MEMBER * state.getCluster().getMembersCount()
-        : IDLE_NANOS;
+        : ASLEEP_NANOS;
   }
 
   private CompletableFuture<?> round() {
@@ -90,7 +94,7 @@ public final class PlanDriver {
         .exceptionallyCompose(
             error ->
                 Throwables.getRootCause(error) instanceof Refusal
-                    ? messenger.loop().pause(IDLE_NANOS)
+                    ? messenger.loop().pause(REFUSED_NANOS)
                     : CompletableFuture.failedFuture(error));
   }
 

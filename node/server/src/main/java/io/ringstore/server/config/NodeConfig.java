@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param vnodes how many tokens the node takes when it enters a cluster
  * @param requestTimeout how long a coordinator works on a request
  * @param threads the number of event loops, and also of writers
- * @param cacheSize the size of the block cache, in bytes
+ * @param cacheSize the size of the row and block caches together, in bytes
  * @param purgeDelay the least age at which a tombstone may be purged
  * @param repairInterval the pause between comparisons with other replicas
  * @param maxHints how many missed writes are remembered; 0 turns hints off

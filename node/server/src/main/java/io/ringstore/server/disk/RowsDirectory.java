@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.storage.Salvage;
+import io.ringstore.storage.engine.CachedEngine;
+import io.ringstore.storage.engine.Engine;
 import io.ringstore.storage.engine.RocksEngine;
 import io.ringstore.storage.engine.StorageException;
 import java.io.IOException;
@@ -34,12 +37,15 @@ public final class RowsDirectory {
   private final Path rows;
   private final Path note;
   private final long cacheBytes;
+  private final long rowCacheBytes;
 
   public RowsDirectory(DataDirectory directory, long cacheBytes) throws IOException {
     this.root = directory.root();
     this.rows = root.resolve("rows");
     this.note = root.resolve("rows.damaged");
-    this.cacheBytes = cacheBytes;
+    // Direct buffers are limited to the size of the heap, and the network needs its share.
+    this.rowCacheBytes = Math.min(cacheBytes * 3 / 8, Runtime.getRuntime().maxMemory() / 4);
+    this.cacheBytes = cacheBytes - rowCacheBytes;
     RocksEngine.loadLibrary(root);
   }
 
@@ -64,6 +70,11 @@ public final class RowsDirectory {
     }
     salvage(metadata, self, nowMicros);
     return RocksEngine.open(rows, cacheBytes);
+  }
+
+  /** The engine behind the part of the cache that holds single rows. */
+  public Engine cached(RocksEngine engine) {
+    return new CachedEngine(engine, Key.ROW_SPACE, rowCacheBytes);
   }
 
   public void markDamaged(StorageException cause) throws IOException {

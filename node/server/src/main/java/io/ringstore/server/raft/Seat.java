@@ -26,7 +26,7 @@ final class Seat {
   private record Running(Voter voter, Steering steering) {}
 
   private static final Logger log = LoggerFactory.getLogger(Seat.class);
-  private static final long ROUND_MILLIS = 100;
+  private static final long ROUND_MILLIS = 250;
   private static final Duration BETWEEN_STARTS = Duration.ofSeconds(1);
 
   private final Path dir;

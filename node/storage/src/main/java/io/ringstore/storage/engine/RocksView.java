@@ -36,6 +36,13 @@ final class RocksView implements Engine.View {
     private final ReadOptions options;
     private final RocksIterator iterator;
     private final boolean reverse;
+
+    /**
+     * An array is made far more cheaply in Java than by native code. What does not fit is read
+     * again.
+     */
+    private final byte[] scratch = new byte[512];
+
     private boolean started;
     private boolean ended;
 
@@ -82,13 +89,15 @@ final class RocksView implements Engine.View {
     @Override
     public byte[] key() {
       checkState(started && !ended, "the cursor is on no entry");
-      return iterator.key();
+      int length = iterator.key(scratch);
+      return length <= scratch.length ? Arrays.copyOf(scratch, length) : iterator.key();
     }
 
     @Override
     public byte[] value() {
       checkState(started && !ended, "the cursor is on no entry");
-      return iterator.value();
+      int length = iterator.value(scratch);
+      return length <= scratch.length ? Arrays.copyOf(scratch, length) : iterator.value();
     }
 
     @Override
