@@ -68,6 +68,10 @@
         <configuration>
           <!-- These tests mostly wait for elections and timeouts. -->
           <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <!-- Maven would empty a value that is nothing but the placeholder. -->
+            <fork>+${surefire.forkNumber}</fork>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

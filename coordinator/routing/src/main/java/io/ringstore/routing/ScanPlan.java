@@ -23,6 +23,9 @@ record ScanPlan(ScanRequest request) implements PagePlan {
   @Override
   public List<KeySpan> spans(TableSchema table) {
     int count = request.getSplitCount() == 0 ? 1 : request.getSplitCount();
+    if (count < 0) {
+      throw new Refusal(Reason.INVALID_REQUEST, "split_count cannot be negative, but is %d", count);
+    }
     Limits.check("the scan", count, Limits.SCAN_SPLITS, "splits");
     if (request.getSplitIndex() < 0 || request.getSplitIndex() >= count) {
       throw new Refusal(

@@ -96,6 +96,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private final @Nullable ClusterState stored;
   private final RaftLog raft;
   private volatile boolean hasServed;
+  private volatile boolean closing;
   private volatile @Nullable RocksEngine engine;
   private volatile @Nullable Server server;
 
@@ -227,7 +228,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
           "Starting",
           serving.thenRunAsync(
               () -> {
-                if (checkLogGeneration(membership.metadata())) {
+                if (!closing && checkLogGeneration(membership.metadata())) {
                   metadataLog.start(membership);
                   OwnEntry.announce(node, address(), control);
                 }
@@ -246,6 +247,9 @@ final class NodeRun implements Enrolment, AutoCloseable {
   }
 
   private void onServing() {
+    if (closing) {
+      return; // Its peers only seemed to fail because their links were closed.
+    }
     hasServed = true;
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.SERVING);
     log.info("{} serves on {}", config.name(), address());
@@ -331,6 +335,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
 
   @Override
   public void close() {
+    closing = true;
     health.enterTerminalState();
     if (server != null) {
       server.shutdownNow();

@@ -28,7 +28,7 @@ final class TestNode {
   final String name;
   final Path directory;
   private final List<String> settings;
-  private String address = "127.0.0.1:0";
+  private String address = "127.0.0.1:" + TestPorts.next();
   private Node node;
   private ManagedChannel channel;
 

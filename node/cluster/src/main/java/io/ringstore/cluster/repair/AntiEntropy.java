@@ -80,6 +80,8 @@ final class AntiEntropy {
     if (agreed != null) {
       summarize.setAgreedMillisAgo(TimeUnit.NANOSECONDS.toMillis(started - agreed));
     }
+    // A table that cannot be repaired now does not hold up the others.
+    List<Boolean> repaired = new ArrayList<>();
     return context
         .call(peer, Request.newBuilder().setSummarize(summarize))
         .thenCompose(
@@ -87,10 +89,15 @@ final class AntiEntropy {
                 Steps.each(
                     context.loop(),
                     reply.getSummary().getDifferingList(),
-                    table -> repair(context, peer, table)))
+                    table ->
+                        context
+                            .forgiving(() -> repair(context, peer, table))
+                            .thenApply(repaired::add)))
         .thenApply(
-            repaired -> {
-              agreedNanos.merge(peer, started, Math::max);
+            visited -> {
+              if (!repaired.contains(false)) {
+                agreedNanos.merge(peer, started, Math::max);
+              }
               return true;
             });
   }
