@@ -103,9 +103,11 @@ public final class ClusterNode {
             messenger, membership, metadataLog, world.random(), store.threads().background());
     plans = new Plans(messenger, membership, commits, store.threads().background());
     driver = new PlanDriver(messenger, membership, commits);
+    // Links of its own, so that a large copy never keeps a heartbeat waiting.
+    Messenger bulk = new Lane(this, control, CONTROL_TICK, world.peers()).messenger();
     RepairContext repair =
         new RepairContext(
-            messenger,
+            bulk,
             membership,
             store,
             clock,
@@ -113,7 +115,8 @@ public final class ClusterNode {
             traffic,
             () -> generations.retire(Retirement.OUTDATED),
             null);
-    healing = new Healing(repair, hints, settings.repairInterval(), settings.purgeDelay());
+    healing =
+        new Healing(repair, messenger, hints, settings.repairInterval(), settings.purgeDelay());
     mover = new Mover(repair);
     status = new StatusReport(messenger, store, healing);
   }

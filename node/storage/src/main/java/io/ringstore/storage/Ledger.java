@@ -229,9 +229,6 @@ public final class Ledger {
   /** Derives what is kept in memory only, once the checkpoint and the journal are loaded. */
   synchronized void finishLoading() {
     tallies.values().forEach(Tally::expectUnknown);
-    if (count(Count.RANGE_DELETES) > 0) {
-      expectRangeDeletes();
-    }
   }
 
   /** Adds the tallies that have changed since the last call to {@code batch}. */

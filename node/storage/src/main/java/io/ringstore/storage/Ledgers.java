@@ -59,6 +59,10 @@ final class Ledgers {
             loaded.journalRecords.set(Records.numberOf(key) + 1);
             loaded.journalBytes.addAndGet(value.length);
           });
+      // From the entries, since counts can be off while ranges are being audited.
+      loaded.ledgers.values().stream()
+          .filter(ledger -> StoredDeletes.anyIn(view, ledger.table()))
+          .forEach(Ledger::expectRangeDeletes);
     }
     loaded.ledgers.values().forEach(Ledger::finishLoading);
     // A crash came between storing a new ring and the checkpoint that goes with it.

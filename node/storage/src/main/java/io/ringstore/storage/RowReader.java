@@ -115,13 +115,17 @@ public final class RowReader {
   }
 
   /**
-   * The digest of the segment around a span of one partition. It counts every acknowledged write.
+   * The digest of the segment around a span of one partition. Empty during a commit to the
+   * partition, whose rows another read may already have seen.
    */
   public OptionalLong tally(KeySpan span) {
     long token = span.from().token();
-    return token == span.lastToken()
-        ? core.ledgers.of(span.from().table()).digestAround(token)
-        : OptionalLong.empty();
+    if (token != span.lastToken()) {
+      return OptionalLong.empty();
+    }
+    long quiet = core.ledgers.activity().quietSince(token);
+    OptionalLong digest = core.ledgers.of(span.from().table()).digestAround(token);
+    return core.ledgers.activity().isStillQuiet(token, quiet) ? digest : OptionalLong.empty();
   }
 
   /** Sees each stored row of a scan. */

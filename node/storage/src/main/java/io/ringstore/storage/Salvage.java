@@ -21,17 +21,11 @@ import org.jspecify.annotations.Nullable;
  * unreadable is marked lost: it is not served until it has been rebuilt from the other replicas.
  */
 public final class Salvage {
-  private static final int BATCH_BYTES = 4 << 20;
 
-  private final Engine fresh;
-  private final Ledgers ledgers;
-  private Batch batch = new Batch();
-  private final List<Delta> deltas = new ArrayList<>();
-  private long batchBytes;
+  private final BulkCommit commits;
 
-  private Salvage(Engine fresh, Metadata metadata) {
-    this.fresh = fresh;
-    this.ledgers = Ledgers.load(fresh, () -> metadata);
+  private Salvage(BulkCommit commits) {
+    this.commits = commits;
   }
 
   /**
@@ -47,7 +41,9 @@ public final class Salvage {
       Metadata metadata,
       int self,
       long nowMicros) {
-    Salvage salvage = new Salvage(fresh, metadata);
+    Ledgers ledgers = Ledgers.load(fresh, () -> metadata);
+    Salvage salvage = new Salvage(new BulkCommit(fresh, ledgers));
+    Batch standings = new Batch();
     int lostRanges = 0;
     for (TableSchema table : metadata.tables()) {
       Standing known = damaged == null ? null : standingOf(damaged, table);
@@ -57,7 +53,9 @@ public final class Salvage {
       Shift shift = metadata.shift(table);
       for (int index = 0; index < metadata.ranges().size(); index++) {
         boolean held = shift.before().holds(self, index) || shift.after().holds(self, index);
-        if (!held && !metadata.state().containsHandovers(self)) {
+        // Rows that are only waiting to be handed over are never rebuilt, so they are kept only if
+        // none of their deletes can have gone missing. The replicas have all but writes at ONE.
+        if (!held && !(complete && metadata.state().containsHandovers(self))) {
           continue;
         }
         TokenRange range = metadata.ranges().get(index);
@@ -69,13 +67,13 @@ public final class Salvage {
       Marks lostAt = Marks.of(lost, nowMicros);
       // A seal that went missing was no later than now.
       Marks seals = complete ? standing.seals() : standing.seals().max(lostAt);
-      salvage.batch.put(
+      standings.put(
           Records.numbered(Records.TABLES, table.id()),
           standing.with(seals, standing.marks(), lostAt).encode());
       lostRanges += lost.size();
     }
-    salvage.commit();
-    salvage.ledgers.checkpoint(fresh, new Batch());
+    salvage.commits.flush();
+    ledgers.checkpoint(fresh, standings);
     return lostRanges;
   }
 
@@ -126,24 +124,11 @@ public final class Salvage {
   }
 
   private void add(byte[] key, byte[] value) {
-    batch.put(key, value);
-    deltas.add(
+    commits.add(
+        key,
+        value,
         key[0] == Records.DELETES
             ? Delta.ofDelete(StoredDeletes.parse(value), 1)
             : Delta.ofRow(Key.wrap(key), null, KeyedRow.wrap(Key.wrap(key), value)));
-    batchBytes += key.length + value.length;
-    if (batchBytes >= BATCH_BYTES) {
-      commit();
-    }
-  }
-
-  private void commit() {
-    ledgers.commit(fresh, batch, deltas);
-    batch = new Batch();
-    deltas.clear();
-    batchBytes = 0;
-    if (ledgers.needsCheckpoint()) {
-      ledgers.checkpoint(fresh, new Batch());
-    }
   }
 }

@@ -1,11 +1,14 @@
 package io.ringstore.storage;
 
 import com.google.common.primitives.Ints;
+import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Ranges;
+import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.Marks;
 import io.ringstore.storage.engine.Batch;
+import io.ringstore.storage.engine.Engine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,25 +39,24 @@ final class StandingChange {
 
   /**
    * A mark exists only after every replica has sealed that far, so one beyond the seal proves that
-   * this disk has gone back in time. A lost range may have gone back too; it may hold rows whose
-   * deletes are now forgotten everywhere, so it is emptied before it is rebuilt.
+   * this disk has gone back in time. A lost range may have gone back too, and hold cells whose
+   * deletes are now forgotten everywhere. It gives up all from before the mark: the other replicas
+   * agreed on those, and the rebuild fetches the ones that still count.
    */
   boolean purge(Marks marks) {
     Marks seals = before.seals();
-    List<Integer> toEmpty = new ArrayList<>();
+    List<Integer> behind = new ArrayList<>();
     for (int range : lostRanges()) {
       Marks incoming = marks.within(ranges.get(range));
       if (incoming.exceeds(before.marks())) {
-        toEmpty.add(range);
+        behind.add(range);
         seals = seals.max(incoming);
       }
     }
     if (marks.exceeds(seals)) {
       return false;
     }
-    if (!toEmpty.isEmpty()) {
-      empty(toEmpty);
-    }
+    behind.forEach(range -> forgetUpTo(marks, ranges.get(range).keys(ledger.table())));
     core.save(ledger, before.with(seals, before.marks().max(marks), before.lost()));
     return true;
   }
@@ -114,6 +116,25 @@ final class StandingChange {
             .filter(range -> before.isLost(ranges.get(range)))
             .boxed()
             .toList();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // An unchanged row is the same instance.
+  private void forgetUpTo(Marks marks, KeySpan keys) {
+    BulkCommit commits = new BulkCommit(core.engine, core.ledgers);
+    try (Engine.View view = core.engine.view();
+        Engine.Cursor rows = view.cursor(keys.from().bytes(), keys.to().bytes(), false)) {
+      while (rows.advance()) {
+        KeyedRow stored = KeyedRow.wrap(Key.wrap(rows.key()), rows.value());
+        KeyedRow left = stored.with(stored.row().writtenAfter(marks.at(stored.key().token())));
+        if (left != stored) {
+          commits.add(
+              stored.key().bytes(),
+              left == null ? null : left.bytes(),
+              Delta.ofRow(stored.key(), stored, left));
+        }
+      }
+    }
+    commits.flush();
   }
 
   private void empty(List<Integer> toEmpty) {

@@ -21,6 +21,16 @@ final class StoredDeletes {
     return Records.in(Records.DELETES, delete.span().to());
   }
 
+  static boolean anyIn(Engine.View view, int table) {
+    try (Engine.Cursor cursor =
+        view.cursor(
+            Records.numbered(Records.DELETES, table),
+            Records.numbered(Records.DELETES, table + 1),
+            false)) {
+      return cursor.advance();
+    }
+  }
+
   static @Nullable Version covering(Engine.View view, Key key) {
     RangeDelete first = firstEndingAfter(view, key);
     return first != null && first.span().contains(key) ? first.version() : null;

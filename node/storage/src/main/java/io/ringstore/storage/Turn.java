@@ -29,6 +29,8 @@ final class Turn implements AutoCloseable {
   /** Bounds the memory of a small write that touches many large rows. */
   private static final long REWRITE_BYTES = 3L * Limits.ROW_BYTES;
 
+  private static final long DELETE_BYTES = 256;
+
   private record Edit(Key key, @Nullable KeyedRow stored, @Nullable KeyedRow next) {}
 
   private final Engine engine;
@@ -67,6 +69,10 @@ final class Turn implements AutoCloseable {
     Verdict admitted = admit(change, standing);
     if (admitted != Verdict.DONE) {
       return admitted;
+    }
+    if (change.origin instanceof Change.NewWrite
+        && replacesTooMany(change.rows.deletes(), ledger)) {
+      return Verdict.TOO_LARGE;
     }
     List<Edit> staged = new ArrayList<>(change.rows.rows().size());
     long rewritten = 0;
@@ -135,6 +141,20 @@ final class Turn implements AutoCloseable {
       return readTooEarly ? Verdict.PURGED : Verdict.DONE;
     }
     return Verdict.DONE;
+  }
+
+  /**
+   * The deletes that a new one covers are all rewritten in its commit, and so must fit in memory.
+   */
+  private boolean replacesTooMany(RangeDeletes deletes, Ledger ledger) {
+    int room = Limits.REPLACED_RANGE_DELETES;
+    for (int i = 0; i < deletes.pieces().size() && room >= 0 && ledger.mayHaveRangeDeletes(); i++) {
+      int touched =
+          StoredDeletes.touching(view(), deletes.pieces().get(i).span(), false, room + 1).size();
+      room -= touched;
+      bytes += touched * DELETE_BYTES;
+    }
+    return room < 0;
   }
 
   private Edit current(Key key) {

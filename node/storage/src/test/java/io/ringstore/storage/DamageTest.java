@@ -129,8 +129,11 @@ class DamageTest {
         .isEqualTo(new Standing(everywhere(NOW), everywhere(5), everywhere(NOW), 0, 0));
 
     // The rows' deletes may have been in the lost part of the log, and purged everywhere since.
+    // A write that was acknowledged after the salvage is no part of that.
+    disk.write(PARTITIONS, NOW + 1, List.of(Requests.put(0, "a", Requests.noise(1, 10), 0)));
     assertThat(disk.store.purge(Requests.TABLE_ID, everywhere(50)).join()).isTrue();
     assertThat(IntStream.range(0, PARTITIONS).filter(this::holds)).isEmpty();
+    assertThat(disk.row(PARTITIONS, 0)).hasSize(1);
     disk.reopen();
     disk.assertDigestsAndCountsMatchAnAudit();
   }

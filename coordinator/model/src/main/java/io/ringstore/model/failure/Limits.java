@@ -22,6 +22,9 @@ public final class Limits {
   /** Cells that one mutation writes; each element of a set or a map is one. */
   public static final int CELLS = 250_000;
 
+  /** Earlier range deletes, not yet purged, that the range deletes of one mutation may cover. */
+  public static final int REPLACED_RANGE_DELETES = 100_000;
+
   /** Requests in one batch. */
   public static final int BATCH_REQUESTS = 1_000;
 

@@ -85,6 +85,11 @@ public final class Row {
     return keep(keepDeletion ? deletion : null, cell -> cell.purgeDue() > mark);
   }
 
+  /** This row without the cells of writes stamped at or before {@code micros}. */
+  public Row writtenAfter(long micros) {
+    return keep(deletion, cell -> cell.version().stamp() > micros);
+  }
+
   /** This row without cells of columns that the table no longer has. */
   public Row within(TableSchema table) {
     return keep(

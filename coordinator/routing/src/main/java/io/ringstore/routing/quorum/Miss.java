@@ -47,8 +47,9 @@ public record Miss(Failure failure, boolean mayPass) {
               Reason.LIMIT_EXCEEDED,
               String.format(
                   Locale.ROOT,
-                  "the write would take a row past %,d bytes, or rewrite several rows of nearly that size",
-                  Limits.ROW_BYTES));
+                  "the write would take a row past %,d bytes, rewrite several rows of nearly that size, or cover more than %,d unpurged range deletes; split it",
+                  Limits.ROW_BYTES,
+                  Limits.REPLACED_RANGE_DELETES));
       case SEALED ->
           refused(
               Reason.STAMP_OUT_OF_RANGE,

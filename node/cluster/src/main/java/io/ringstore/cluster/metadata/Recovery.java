@@ -13,6 +13,9 @@ public final class Recovery {
    */
   private static final long EPOCH_LEAP = 1_000_000_000;
 
+  /** Likewise for member numbers, so that a node which joined the lost side counts as removed. */
+  private static final int NUMBER_LEAP = 1_000;
+
   private Recovery() {}
 
   /** {@code latest} is the newest metadata that any survivor has. */
@@ -31,6 +34,7 @@ public final class Recovery {
         .setCluster(
             latest.cluster().toBuilder().setEpoch(epoch).clearMembers().addAllMembers(members))
         .setPlacementEpoch(epoch)
+        .setLastMemberNumber(latest.state().getLastMemberNumber() + NUMBER_LEAP)
         .setLogGeneration(latest.state().getLogGeneration() + 1)
         .clearLogFounders()
         .addAllLogFounders(Voters.numbers(members))

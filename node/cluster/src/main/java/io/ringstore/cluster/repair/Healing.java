@@ -9,6 +9,7 @@ import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Survey;
 import io.ringstore.peer.v1.SurveyResult;
+import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.peer.Replies;
 import io.ringstore.routing.time.Loop;
 import io.ringstore.storage.Sweeper;
@@ -42,6 +43,7 @@ public final class Healing {
   private static final Duration SURVEY_TIMEOUT = Duration.ofDays(1);
 
   private final RepairContext context;
+  private final Messenger control;
   private final Hints hints;
   private final Duration interval;
   private final Progress progress = new Progress();
@@ -49,8 +51,17 @@ public final class Healing {
   private final AntiEntropy antiEntropy;
   private final Purger purger;
 
-  public Healing(RepairContext context, Hints hints, Duration interval, Duration purgeDelay) {
+  /**
+   * Surveys go through {@code control}, whose heartbeats keep a link open for as long as they take.
+   */
+  public Healing(
+      RepairContext context,
+      Messenger control,
+      Hints hints,
+      Duration interval,
+      Duration purgeDelay) {
     this.context = context;
+    this.control = control;
     this.hints = hints;
     this.interval = interval;
     pace = new Pace(context.loop(), context.traffic()::isBusy, REST_FACTOR, () -> 0);
@@ -154,8 +165,7 @@ public final class Healing {
     List<CompletableFuture<?>> parts = new ArrayList<>();
     for (int member : survey.getMembersList()) {
       parts.add(
-          context
-              .messenger()
+          control
               .call(member, Request.newBuilder().setSurvey(survey), SURVEY_TIMEOUT)
               .thenAccept(
                   reply ->

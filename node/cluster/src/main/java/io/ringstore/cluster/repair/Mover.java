@@ -66,7 +66,12 @@ public final class Mover {
   }
 
   public MoveReport.Builder report() {
+    if (live.store().hasFailed()) {
+      handoverWaitsFor = live.nameOf(live.self()) + " has a failed store";
+      inPlan.setWaitingFor(handoverWaitsFor);
+    }
     return MoveReport.newBuilder()
+        .setStoreFailed(live.store().hasFailed())
         .setPlan(plan)
         .setProgress(inPlan.setBytes(progress.bytesSent))
         .setHandedOver(handedOver)

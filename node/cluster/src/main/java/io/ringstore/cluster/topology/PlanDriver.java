@@ -26,6 +26,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,12 +49,19 @@ public final class PlanDriver {
   /** Nodes that are started together join in one plan, which moves each row once. */
   private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
+  /** The next members join in after this long with no new epoch, in case the first cannot act. */
+  private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private static final int DEPUTIES = 2;
+
   private final Messenger messenger;
   private final Membership membership;
   private final Commits commits;
   private final Routine routine;
   private int lastMember;
   private long lastArrivalNanos;
+  private long epoch;
+  private long epochNanos;
 
   public PlanDriver(Messenger messenger, Membership membership, Commits commits) {
     this.messenger = messenger;
@@ -81,8 +89,15 @@ public final class PlanDriver {
       lastMember = metadata.state().getLastMemberNumber();
       lastArrivalNanos = messenger.loop().nanoTime();
     }
-    if (Arrays.stream(membership.peers())
-        .anyMatch(peer -> peer < membership.self() && membership.isAlive(peer))) {
+    if (metadata.epoch() != epoch) {
+      epoch = metadata.epoch();
+      epochNanos = messenger.loop().nanoTime();
+    }
+    long ahead =
+        Arrays.stream(membership.peers())
+            .filter(peer -> peer < membership.self() && membership.isAlive(peer))
+            .count();
+    if (ahead > (isStalled() ? DEPUTIES : 0)) {
       return completedFuture(false);
     }
     Set<Integer> participants = MoveReports.participants(metadata);
@@ -124,7 +139,10 @@ public final class PlanDriver {
             .filter(member -> MoveReports.hasCaughtUp(reports.get(member), metadata))
             .toList();
     if (participants.stream()
-        .anyMatch(member -> membership.isAlive(member) && !caughtUp.contains(member))) {
+        .anyMatch(
+            member ->
+                !caughtUp.contains(member)
+                    && isWorthWaitingFor(member, reports.get(member), metadata))) {
       return completedFuture(false);
     }
     RunningPlan plan = metadata.state().getPlan();
@@ -133,6 +151,21 @@ public final class PlanDriver {
     return commit(
         latest -> Command.newBuilder().setCompletePlan(complete),
         made -> "Finished the plan: " + plan.getDescription());
+  }
+
+  /**
+   * Not one that is dead, has a failed store, or cannot even store the plan. Enough others will do.
+   */
+  private boolean isWorthWaitingFor(int member, @Nullable MoveReport report, Metadata metadata) {
+    boolean unable =
+        report != null
+            && (report.getStoreFailed()
+                || (isStalled() && report.getPlan() != metadata.state().getPlan().getId()));
+    return membership.isAlive(member) && !unable;
+  }
+
+  private boolean isStalled() {
+    return messenger.loop().nanoTime() - epochNanos > STALLED_NANOS;
   }
 
   private CompletableFuture<Boolean> admitArrivals(Metadata metadata) {

@@ -278,6 +278,7 @@ final class SimCluster {
       while (nodes.size() < state.getLastMemberNumber()) {
         SimNode newcomer = new SimNode(SimCluster.this, nodes.size() + 1, state);
         nodes.add(newcomer);
+        newcomer.destroyed = committed.shutsOut(newcomer.number);
         timeline.after(timeline.between(Timeline.MILLIS, 50 * Timeline.MILLIS), newcomer::start);
       }
       install(state);

@@ -25,10 +25,11 @@ import org.slf4j.LoggerFactory;
  * rows/               the database
  * rows.damaged        a note that it has been found damaged, and must not be served again
  * rows.salvage/       its replacement, while that is being written
+ * rows.salvaged/      the same once it is complete
  * rows.damaged-TIME/  a damaged database, kept for the operator to remove
  * </pre>
  *
- * A crash at any step leaves the note or no database, and either starts the salvage again.
+ * A crash at any step leaves the note or no database, and either takes the salvage up again.
  */
 public final class RowsDirectory {
   private static final Logger log = LoggerFactory.getLogger(RowsDirectory.class);
@@ -83,25 +84,32 @@ public final class RowsDirectory {
   }
 
   private void salvage(Metadata metadata, int self, long nowMicros) throws IOException {
-    Path draft = root.resolve("rows.salvage");
-    if (Files.exists(draft)) {
-      MoreFiles.deleteRecursively(draft, RecursiveDeleteOption.ALLOW_INSECURE);
-    }
-    RocksEngine whole = openDamaged(false);
-    int lost;
-    try (RocksEngine damaged = whole != null ? whole : openDamaged(true);
-        RocksEngine fresh = RocksEngine.open(draft, cacheBytes / 2)) {
-      lost = Salvage.copy(damaged, whole != null, fresh, metadata, self, nowMicros);
+    Path complete = root.resolve("rows.salvaged");
+    if (!Files.exists(complete)) {
+      CheckedFile.move(copyReadable(metadata, self, nowMicros), complete);
     }
     Path kept = root.resolve("rows.damaged-" + nowMicros / 1000);
     if (Files.exists(rows)) {
       CheckedFile.move(rows, kept);
       log.warn("The damaged database is now {}; remove it once the node is rebuilt", kept);
     }
-    CheckedFile.move(draft, rows);
     Files.deleteIfExists(note);
-    log.warn(
-        "Salvaged what was readable; {} range(s) will be rebuilt from the other replicas", lost);
+    CheckedFile.move(complete, rows);
+  }
+
+  private Path copyReadable(Metadata metadata, int self, long nowMicros) throws IOException {
+    Path draft = root.resolve("rows.salvage");
+    if (Files.exists(draft)) {
+      MoreFiles.deleteRecursively(draft, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+    RocksEngine whole = openDamaged(false);
+    try (RocksEngine damaged = whole != null ? whole : openDamaged(true);
+        RocksEngine fresh = RocksEngine.open(draft, cacheBytes / 2)) {
+      int lost = Salvage.copy(damaged, whole != null, fresh, metadata, self, nowMicros);
+      log.warn(
+          "Salvaged what was readable; {} range(s) will be rebuilt from the other replicas", lost);
+    }
+    return draft;
   }
 
   private @Nullable RocksEngine openDamaged(boolean cutLog) {

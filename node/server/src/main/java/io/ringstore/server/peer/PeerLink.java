@@ -69,8 +69,7 @@ final class PeerLink implements ClientResponseObserver<RequestFrame, ReplyFrame>
     if (!waiting) {
       waiting = true;
       waitingSinceNanos = loop.nanoTime();
-    } else if ((request.hasHeartbeat() || request.getId() % 16 == 0)
-        && loop.nanoTime() - waitingSinceNanos > SILENCE_NANOS) {
+    } else if (loop.nanoTime() - waitingSinceNanos > SILENCE_NANOS) {
       tearDown();
     }
   }

@@ -15,7 +15,10 @@ import org.rocksdb.WALRecoveryMode;
 
 /** How RocksDB is tuned. Owns the native objects that its options refer to. */
 final class RocksSettings implements AutoCloseable {
-  private static final long MEMTABLE_BYTES = 64 << 20;
+  /**
+   * An insert mostly waits for memory, less so in a small memtable. Four are flushed as one file.
+   */
+  private static final long MEMTABLE_BYTES = 16 << 20;
 
   private final Cache cache;
   private final Filter filter;
@@ -41,7 +44,8 @@ final class RocksSettings implements AutoCloseable {
             .setWalRecoveryMode(recovery)
             .setTableFormatConfig(tables)
             .setWriteBufferSize(MEMTABLE_BYTES)
-            .setMaxWriteBufferNumber(2)
+            .setMinWriteBufferNumberToMerge(4)
+            .setMaxWriteBufferNumber(8)
             // Every write first looks for its row, which is usually not in the memtable.
             .setMemtablePrefixBloomSizeRatio(0.02)
             .setMemtableWholeKeyFiltering(true)
