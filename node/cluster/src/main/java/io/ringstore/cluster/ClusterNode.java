@@ -17,6 +17,7 @@ import io.ringstore.cluster.repair.RepairContext;
 import io.ringstore.cluster.repair.Traffic;
 import io.ringstore.cluster.topology.PlanDriver;
 import io.ringstore.cluster.topology.Plans;
+import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.NodeRecord;
@@ -35,6 +36,7 @@ import io.ringstore.v1.CheckResponse;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetStatusRequest;
 import io.ringstore.v1.NodeLoad;
+import io.ringstore.v1.Reason;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
 import java.time.Duration;
@@ -161,11 +163,11 @@ public final class ClusterNode {
 
   /** Runs a request about plans on the loop that owns them. */
   public <T> CompletableFuture<T> plans(Function<Plans, CompletableFuture<T>> request) {
-    return onControl(() -> request.apply(plans));
+    return onControl(() -> request.apply(unlessRetired(plans)));
   }
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
-    return onControl(() -> status.ofCluster(request))
+    return onControl(() -> unlessRetired(status).ofCluster(request))
         .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime()).build());
   }
 
@@ -212,6 +214,14 @@ public final class ClusterNode {
           completedFuture(done.setMoves(mover.report().setVoting(metadataLog.isVoting())));
       default -> healing.answer(from, request);
     };
+  }
+
+  /** A node that is about to stop has stale metadata and no peers, so another should be asked. */
+  private <T> T unlessRetired(T part) {
+    if (generations.isRetired()) {
+      throw new Refusal(Reason.NODE_UNAVAILABLE, "this node has left its cluster");
+    }
+    return part;
   }
 
   private void retire(Retirement why) {

@@ -2,6 +2,7 @@ package io.ringstore.cli.topology;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Stopwatch;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.JsonObject;
@@ -14,11 +15,15 @@ import io.ringstore.v1.Plan;
 import io.ringstore.v1.PlanStatus;
 import io.ringstore.v1.StartPlanRequest;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of every command that starts a plan, and what they lead to. */
 public final class PlanOptions {
+  /** A node that is slow, or has just been removed, seems down for a moment. */
+  private static final Duration SILENCE = Duration.ofSeconds(5);
+
   private final GlobalOptions options;
   private final Terminal terminal;
 
@@ -98,11 +103,18 @@ public final class PlanOptions {
     if (ended.getCancelledPlan() == plan.getId()) {
       throw new CommandException("the plan was cancelled: " + plan.getDescription());
     }
+    Stopwatch sinceOneWasUp = Stopwatch.createStarted();
     PlanStatus settled =
         watch.until(
-            status ->
-                status.getEpoch() >= ended.getEpoch()
-                    && status.getHandingOverList().stream().noneMatch(NodeProgress::getUp));
+            status -> {
+              if (status.getEpoch() < ended.getEpoch()
+                  || status.getHandingOverList().stream().anyMatch(NodeProgress::getUp)) {
+                sinceOneWasUp.reset().start();
+                return false;
+              }
+              return status.getHandingOverCount() == 0
+                  || sinceOneWasUp.elapsed().compareTo(SILENCE) > 0;
+            });
     if (settled.getHandingOverCount() > 0) {
       terminal.note(
           "Down, and yet to hand over: "
