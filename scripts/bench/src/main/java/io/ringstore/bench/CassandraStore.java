@@ -92,6 +92,11 @@ final class CassandraStore implements Store {
   }
 
   @Override
+  public Growth growth(Options options, Workspace workspace) {
+    return new CassandraGrowth(options, workspace);
+  }
+
+  @Override
   public void close() {
     session.close();
   }

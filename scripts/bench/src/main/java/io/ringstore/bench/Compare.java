@@ -58,9 +58,12 @@ public final class Compare implements Callable<Integer> {
               .distinct()
               .sorted()
               .toList();
-      for (List<Row> together :
-          Multimaps.asMap(Multimaps.index(rows, Row::isAboutRepair)).values()) {
-        measure(side, together, report);
+      for (List<Row> together : Multimaps.asMap(Multimaps.index(rows, Row::leader)).values()) {
+        if (together.get(0).isJoin()) {
+          measureJoins(side, together.get(0), report);
+        } else {
+          measure(side, together, report);
+        }
       }
     }
     PrintWriter out = spec.commandLine().getOut();
@@ -93,7 +96,26 @@ public final class Compare implements Callable<Integer> {
     }
   }
 
+  private void measureJoins(Side side, Row row, Report report)
+      throws IOException, InterruptedException {
+    List<Figures> runs = new ArrayList<>();
+    long peakMib = 0;
+    while (runs.size() < options.repeats) {
+      try (Workspace workspace = new Workspace(options.dir);
+          Store store = side.start(options, workspace)) {
+        Trial trial = new Trial(options, side, workspace, store, List.of(store.startTime()));
+        runs.add(row.measure(trial));
+        peakMib = Math.max(peakMib, trial.nodes.peakResidentMib());
+      }
+    }
+    report.add(row, side, Figures.median(runs), peakMib);
+  }
+
   private void checkOptions() {
+    if (options.joinMib < 1 || options.joinMib > Ledger.MAX_ROWS >> 10) {
+      throw new ParameterException(
+          spec.commandLine(), "--join-mib must be from 1 to " + (Ledger.MAX_ROWS >> 10));
+    }
     if (options.repairRows < 1 || options.repairRows > Ledger.MAX_ROWS / 10) {
       throw new ParameterException(
           spec.commandLine(), "--repair-rows must be from 1 to " + Ledger.MAX_ROWS / 10);

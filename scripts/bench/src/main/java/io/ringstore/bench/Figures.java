@@ -47,7 +47,7 @@ record Figures(
         median(windows, Figures::p99Millis),
         median(windows, Figures::cpuMicros),
         windows.stream().mapToLong(Figures::failed).sum(),
-        NaN,
+        median(windows, Figures::baseline),
         windows.stream()
             .sorted(comparingDouble(Figures::value))
             .toList()

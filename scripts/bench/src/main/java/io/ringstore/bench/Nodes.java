@@ -43,7 +43,7 @@ final class Nodes {
 
   private List<Long> pids() throws IOException {
     List<Long> pids = new ArrayList<>();
-    for (int i = 1; i <= Options.NODES; i++) {
+    for (int i = 1; Files.exists(cluster.resolve("node" + i)); i++) {
       pids.add(Long.parseLong(Files.readString(cluster.resolve("node" + i + "/pid")).strip()));
     }
     return pids;

@@ -52,7 +52,7 @@ final class Options {
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description = "Starts, exports and repairs for a median. Default: 3.")
+      description = "Starts, exports, repairs and joins for a median. Default: 3.")
   int repeats = 3;
 
   @Option(names = "--keys", paramLabel = "N", description = "Rows in a table. Default: 200000.")
@@ -69,6 +69,12 @@ final class Options {
       paramLabel = "N",
       description = "Rows on each node for the repair and idle rows. Default: 400000.")
   int repairRows = 400_000;
+
+  @Option(
+      names = "--join-mib",
+      paramLabel = "N",
+      description = "MiB of 1 KiB values on each node for the join rows. Default: 230.")
+  int joinMib = 230;
 
   @Option(
       names = "--dir",

@@ -3,7 +3,6 @@ package io.ringstore.bench;
 import static java.lang.Double.NaN;
 
 import io.ringstore.cli.load.Generator;
-import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.Ledger;
 import io.ringstore.cli.load.Workload;
 import java.io.IOException;
@@ -114,10 +113,6 @@ final class Repairs {
   }
 
   private Generator fill(String keyspace, long firstKey, int rows) throws InterruptedException {
-    trial.note("writing " + rows + " rows to " + Layout.NARROW.tableIn(keyspace));
-    Ledger ledger = new Ledger(firstKey, rows, Options.VALUE_BYTES);
-    Generator filler = Trial.generator(trial.store.open(keyspace, Layout.NARROW), ledger);
-    Trial.requireEveryRow(filler.fill().await(), ledger);
-    return filler;
+    return trial.fill(keyspace, new Ledger(firstKey, rows, Options.VALUE_BYTES));
   }
 }

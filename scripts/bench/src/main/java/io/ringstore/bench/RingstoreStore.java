@@ -92,6 +92,11 @@ final class RingstoreStore implements Store {
   }
 
   @Override
+  public Growth growth(Options options, Workspace workspace) {
+    return new RingstoreGrowth(options, workspace, client);
+  }
+
+  @Override
   public void close() {
     client.close();
     unaryChannels.forEach(ManagedChannel::shutdownNow);

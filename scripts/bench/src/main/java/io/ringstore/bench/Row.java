@@ -25,7 +25,9 @@ enum Row {
   IDLE("% of a core"),
   REPAIR_MISSING("s"),
   REPAIR_COST("ops/s"),
-  REPAIR_10X("s");
+  REPAIR_10X("s"),
+  JOIN("s"),
+  JOIN_P99("ms");
 
   /** A rate, or else something of which less is better. */
   final String unit;
@@ -48,13 +50,21 @@ enum Row {
       case IMPORT, EXPORT -> Optional.of("Java client");
       case REPAIR_COST -> Optional.of("repair off");
       case REPAIR_10X -> Optional.of("a tenth");
+      case JOIN_P99 -> Optional.of("no join");
       default -> Optional.empty();
     };
   }
 
-  /** These rows get a cluster of their own, since they depend on how much the nodes hold. */
-  boolean isAboutRepair() {
-    return EnumSet.range(REPAIR, REPAIR_10X).contains(this);
+  /**
+   * Rows with the same leader share a cluster. Repairs depend on how much the nodes hold, and a
+   * join changes the cluster for good.
+   */
+  Row leader() {
+    return isJoin() ? this : EnumSet.range(REPAIR, REPAIR_10X).contains(this) ? REPAIR : START;
+  }
+
+  boolean isJoin() {
+    return this == JOIN || this == JOIN_P99;
   }
 
   Figures measure(Trial trial) throws IOException, InterruptedException {
@@ -74,6 +84,8 @@ enum Row {
       case REPAIR_MISSING -> trial.repairs().measureMissing();
       case REPAIR_COST -> trial.repairs().measureCost();
       case REPAIR_10X -> trial.repairs().measureTenfold();
+      case JOIN -> trial.joins().measureTime();
+      case JOIN_P99 -> trial.joins().measureLatency();
     };
   }
 

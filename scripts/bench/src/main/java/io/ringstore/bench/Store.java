@@ -22,6 +22,8 @@ interface Store extends AutoCloseable {
 
   Replicas replicas(Options options, Workspace workspace);
 
+  Growth growth(Options options, Workspace workspace);
+
   @Override
   void close();
 }

@@ -104,6 +104,18 @@ final class Trial {
     return repairs;
   }
 
+  Joins joins() throws InterruptedException {
+    return new Joins(this, side.warmUp(options));
+  }
+
+  /** Writes every row of the ledger to a keyspace's narrow table. */
+  Generator fill(String keyspace, Ledger ledger) throws InterruptedException {
+    note("writing " + ledger.rows() + " rows to " + Layout.NARROW.tableIn(keyspace));
+    Generator filler = generator(store.open(keyspace, Layout.NARROW), ledger);
+    requireEveryRow(filler.fill().await(), ledger);
+    return filler;
+  }
+
   static Generator generator(Driver driver, Ledger ledger) {
     return new Generator(driver, ledger, Options.IN_FLIGHT, Checks.FRESHNESS, 0);
   }
