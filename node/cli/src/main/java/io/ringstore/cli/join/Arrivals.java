@@ -21,7 +21,7 @@ import java.util.Map;
 /** Reached when every newcomer is up and normal. It gives up on one that ends or is removed. */
 final class Arrivals implements PlanWatch.Goal {
   /** For a node to start and be taken in. Its copy may then take any time. */
-  private static final Duration PATIENCE = Duration.ofSeconds(120);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final RingstoreClient client;
   private final List<Newcomer> newcomers;
