@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
-import io.ringstore.cluster.NodeSettings;
 import io.ringstore.cluster.member.Retirement;
-import io.ringstore.cluster.topology.Plans;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
@@ -16,10 +14,7 @@ import io.ringstore.v1.Availability;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Column;
 import io.ringstore.v1.Consistency;
-import io.ringstore.v1.GetStatusRequest;
-import io.ringstore.v1.Member;
 import io.ringstore.v1.QueryRequest;
-import io.ringstore.v1.RecoverMetadataRequest;
 import io.ringstore.v1.Result;
 import io.ringstore.v1.Value;
 import java.util.ArrayList;
@@ -36,12 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Interleavings that lose or revive rows while ranges move. Nodes 1, 2 and 3 are A, B and C. */
-class TopologyScenariosTest {
-  /** No background repair, so that whatever arrives was moved by the plan. */
-  private SimCluster cluster = SimCluster.ofThree(SimCluster.NO_HEALING);
-
-  private Operator operator = new Operator(cluster);
-
+class TopologyScenariosTest extends WithOperator {
   @Test
   void t1NoReadMissesARowWhileSixNodesJoinSlowly() {
     fill(60);
@@ -359,165 +349,5 @@ class TopologyScenariosTest {
     assertReadable(30, 2);
     assertThat(availability(List.of()))
         .isEqualTo(Availability.newBuilder().setKeyspace("sim").build());
-  }
-
-  @Test
-  void aDataCentreIsAddedAndRemoved() {
-    fill(20);
-    IntStream.range(0, 2).forEach(i -> cluster.await(operator.join("west", 0)));
-    cluster.awaitRest();
-    assertThat(
-            cluster
-                .call(
-                    4,
-                    Call.newBuilder()
-                        .setGet(Calls.get(0, 0).setConsistency(Consistency.LOCAL_ONE))
-                        .build())
-                .getFailure()
-                .getMessage())
-        .contains("no replicas in data centre west");
-
-    cluster.await(operator.start(Operator.replicate(Map.of("dc1", 3, "west", 2))));
-    cluster.awaitRest();
-    assertHolds(20, 5);
-    cluster.await(operator.start(Operator.replicate(Map.of("west", 2))));
-    cluster.awaitRest();
-    cluster.await(operator.start(Operator.decommission(1, 2, 3)));
-    cluster.awaitRest();
-
-    assertThat(cluster.members()).hasSize(2);
-    assertHolds(20, 2);
-  }
-
-  @Test
-  void aCancelledJoinLeavesTheRingAsItWas() {
-    fill(20);
-    List<Member> before = cluster.metadata().members();
-    cluster.await(operator.ask(plans -> plans.throttle(100)));
-    cluster.await(operator.join("dc1", 0));
-    cluster.await(
-        "some rows to be copied",
-        10,
-        () -> cluster.node(4).isServing() && cluster.load(4).getRows() > 0);
-    CompletableFuture<Retirement> retired = cluster.node(4).process.node.retired();
-
-    cluster.await(operator.askThrough(1).ask(Plans::cancel));
-
-    assertThat(cluster.await(retired)).isEqualTo(Retirement.REMOVED);
-    assertThat(cluster.metadata().members()).isEqualTo(before);
-    assertHolds(20, 3);
-  }
-
-  @Test
-  void aPlanWithoutItsFenceGoesOnOnlyWhenTheLossIsAccepted() {
-    use(5, 3, SimCluster.NO_HEALING);
-    destroy(1);
-    destroy(2);
-
-    assertThatThrownBy(() -> cluster.await(operator.start(Operator.remove(1, 2))))
-        .hasMessageContaining("--accept-data-loss");
-    cluster.await(operator.join("dc1", 1));
-    cluster.timeline.runFor(20 * Timeline.SECONDS);
-    assertThat(cluster.await(operator.ask(Plans::status)).getProgressList())
-        .anyMatch(node -> node.getWaitingFor().endsWith("is down"));
-    cluster.await(operator.ask(Plans::acceptDataLoss));
-
-    cluster.await("the plan", 10, () -> !cluster.metadata().state().hasPlan());
-  }
-
-  @Test
-  void aRecoveryFencesTheLostSide() {
-    use(5, 5, SimCluster.HEALING);
-    fill(10);
-    for (int lost = 1; lost <= 3; lost++) {
-      for (int survivor = 4; survivor <= 5; survivor++) {
-        cluster.network.cut(lost, survivor);
-        cluster.network.cut(survivor, lost);
-      }
-    }
-    cluster.timeline.runFor(5 * Timeline.SECONDS);
-    cluster.write(1, Calls.put(10, 0, 10));
-    operator.askThrough(4);
-    assertThatThrownBy(
-            () ->
-                cluster.await(
-                    operator.start(Operator.replicate(Map.of("dc1", 2)).setAcceptDataLoss(true))))
-        .hasMessageContaining("cluster recover");
-    CompletableFuture<Retirement> retired = cluster.node(1).process.node.retired();
-
-    cluster.await(
-        operator.ask(
-            plans ->
-                plans.recover(
-                    RecoverMetadataRequest.newBuilder()
-                        .addAllLost(List.of("node1", "node2", "node3"))
-                        .build())));
-    cluster.refound(4);
-    cluster.network.heal();
-
-    assertThat(cluster.await(retired)).isEqualTo(Retirement.REMOVED);
-
-    IntStream.rangeClosed(1, 3).forEach(lost -> cluster.await(operator.join("dc1", lost)));
-    for (int round = 0; round < 10 && !cluster.isAtRest(); round++) {
-      cluster.timeline.runFor(2 * Timeline.SECONDS);
-      operator.ask(Plans::acceptDataLoss);
-    }
-    cluster.awaitRest();
-    assertHolds(10, 5);
-  }
-
-  private void use(int nodes, int replicas, NodeSettings settings) {
-    cluster = new SimCluster(new Timeline(1), nodes, replicas, 4, settings);
-    operator = new Operator(cluster);
-  }
-
-  private void fill(int partitions) {
-    IntStream.range(0, partitions)
-        .forEach(partition -> cluster.write(1, Calls.put(partition, 0, partition)));
-  }
-
-  private void destroy(int node) {
-    cluster.node(node).destroy();
-    cluster.timeline.runFor(300 * Timeline.MILLIS);
-  }
-
-  private int[] replicasOf(int partition) {
-    return cluster
-        .metadata()
-        .replicas(cluster.table(), cluster.table().token(List.of(Calls.number(partition))));
-  }
-
-  private int partitionOn(int node) {
-    return IntStream.range(0, 100)
-        .filter(partition -> Ints.contains(replicasOf(partition), node))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private Availability availability(List<String> down) {
-    return cluster
-        .await(
-            cluster
-                .node(3)
-                .process
-                .node
-                .status(GetStatusRequest.newBuilder().addAllAssumeDown(down).build()))
-        .getAvailability(0);
-  }
-
-  private void assertReadable(int partitions, int coordinator) {
-    for (int partition = 0; partition < partitions; partition++) {
-      assertThat(cluster.query(coordinator, Calls.query(partition)))
-          .containsExactly("0=" + partition);
-    }
-  }
-
-  /** Every row is on each of its replicas, and on no other node. */
-  private void assertHolds(int partitions, int replicas) {
-    assertThat(cluster.replicasAreIdentical()).isTrue();
-    assertThat(
-            cluster.members().stream().mapToLong(node -> cluster.load(node.number).getRows()).sum())
-        .isEqualTo((long) partitions * replicas);
-    assertReadable(partitions, cluster.members().get(0).number);
   }
 }
