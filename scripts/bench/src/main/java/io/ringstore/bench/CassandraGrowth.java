@@ -59,7 +59,7 @@ record CassandraGrowth(Options options, Workspace workspace) implements Growth {
     return options.root.resolve("scripts/bench/peer/cluster");
   }
 
-  private static LocalTime time(String text, Path log) throws IOException {
+  private static LocalTime time(String text, Path log) throws IOException, InterruptedException {
     return LocalTime.parse(Growth.timeOf(text, log));
   }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 
 /** Adds a fourth node with the store's own launcher. */
 interface Growth {
@@ -29,13 +30,21 @@ interface Growth {
   /** Lets the nodes finish the work that filling them has left. */
   void rest() throws IOException, InterruptedException;
 
-  /** The first word, which is the time, of the first line of a node's log that holds the text. */
-  static String timeOf(String text, Path log) throws IOException {
-    String line =
-        Files.readAllLines(log).stream()
-            .filter(each -> each.contains(text))
-            .findFirst()
-            .orElseThrow(() -> new IOException(log + " has no line with '" + text + "'"));
-    return line.substring(0, line.indexOf(' '));
+  /**
+   * The first word, which is the time, of the first line that holds the text in any of the logs. A
+   * node may write it a moment after others have seen what it tells of.
+   */
+  static String timeOf(String text, Path... logs) throws IOException, InterruptedException {
+    for (int attempt = 0; attempt < 100; attempt++) {
+      for (Path log : logs) {
+        for (String line : Files.readAllLines(log)) {
+          if (line.contains(text)) {
+            return line.substring(0, line.indexOf(' '));
+          }
+        }
+      }
+      Thread.sleep(100);
+    }
+    throw new IOException("no line has '" + text + "' in " + Arrays.toString(logs));
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.IntStream;
 
 /** {@code ringstore local add}, timed as a whole: the command's own start and its checks count. */
 record RingstoreGrowth(Options options, Workspace workspace, RingstoreClient client)
@@ -24,11 +25,14 @@ record RingstoreGrowth(Options options, Workspace workspace, RingstoreClient cli
             .getLoad()
             .getBytes();
     // The plan is more than its copy: it also fences the old replicas, and compares with each.
-    Path driver = workspace.cluster().resolve("node1/log");
+    Path[] logs =
+        IntStream.rangeClosed(1, Options.NODES + 1)
+            .mapToObj(node -> workspace.cluster().resolve("node" + node + "/log"))
+            .toArray(Path[]::new);
     Duration plan =
         Duration.between(
-            Instant.parse(Growth.timeOf("Started a plan", driver)),
-            Instant.parse(Growth.timeOf("Finished the plan", driver)));
+            Instant.parse(Growth.timeOf("Started a plan", logs)),
+            Instant.parse(Growth.timeOf("Finished the plan", logs)));
     return new Timing(took, plan, bytes);
   }
 
