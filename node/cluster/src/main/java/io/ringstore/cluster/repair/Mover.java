@@ -8,6 +8,7 @@ import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Handover;
 import io.ringstore.peer.v1.MoveReport;
 import io.ringstore.peer.v1.RunningPlan;
+import io.ringstore.storage.Audit;
 import io.ringstore.storage.Ledger;
 import io.ringstore.v1.NodeProgress;
 import java.util.HashSet;
@@ -31,10 +32,11 @@ public final class Mover {
   private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long THROTTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final int REST_FACTOR = 2;
+  private static final long REST_NANOS_PER_ROW = 2_000;
 
   private final RepairContext live;
   private final Pace pace;
-  private final Pace auditPace;
+
   private final Set<Integer> copiedTables = new HashSet<>();
   private final Set<Integer> doneTables = new HashSet<>();
   private Progress progress = new Progress();
@@ -52,7 +54,6 @@ public final class Mover {
     live = context;
     paidNanos = context.loop().nanoTime();
     pace = new Pace(context.loop(), context.traffic()::isBusy, REST_FACTOR, this::throttle);
-    auditPace = new Pace(context.loop(), context.traffic()::isBusy, REST_FACTOR, () -> 0);
   }
 
   public void start() {
@@ -96,8 +97,15 @@ public final class Mover {
           return Steps.each(
               live.loop(),
               Ints.asList(ledger.unaudited()),
-              range -> auditPace.step(() -> live.back(live.store().audit(ledger, range))));
+              range -> live.back(live.store().audit(ledger, range)).thenCompose(this::restAfter));
         });
+  }
+
+  /** By rows rather than by time: on a busy node, a small range's audit mostly waits in queues. */
+  private CompletableFuture<Boolean> restAfter(Audit audit) {
+    return live.traffic().isBusy()
+        ? live.loop().pause(audit.entries() * REST_NANOS_PER_ROW)
+        : completedFuture(true);
   }
 
   private CompletableFuture<?> catchUp() {
