@@ -95,6 +95,10 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private final Applicant applicant;
   private final @Nullable ClusterState stored;
   private final RaftLog raft;
+
+  /** Kept, because a server that has stopped no longer tells. */
+  private volatile int port;
+
   private volatile boolean hasServed;
   private volatile boolean closing;
   private volatile @Nullable RocksEngine engine;
@@ -149,7 +153,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
   }
 
   int port() {
-    return requireNonNull(server).getPort();
+    return port;
   }
 
   Presence presence() {
@@ -180,7 +184,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
             health.getHealthService());
     server = built;
     try {
-      built.start();
+      port = listen.getPort();
+      port = built.start().getPort();
       connections.setOwnAddress(address());
     } catch (IOException e) {
       throw new StartException(
