@@ -104,10 +104,6 @@ public final class JsonRows implements Flushable {
           json.writeString(ValueText.format(value));
         }
       }
-      case BLOB_VALUE -> {
-        char[] quoted = BlobText.quoted(value.getBlobValue());
-        json.writeRawValue(quoted, 0, quoted.length);
-      }
       case SET_VALUE -> {
         json.writeStartArray();
         for (Value element : value.getSetValue().getElementsList()) {

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.protobuf.NullValue;
 import io.ringstore.model.value.ColumnType;
 import io.ringstore.v1.Value;
+import java.util.HexFormat;
 
 /** Single values as text. What {@link #format} writes, {@link #parse} reads back exactly. */
 public final class ValueText {
@@ -31,7 +32,7 @@ public final class ValueText {
     return switch (value.getKindCase()) {
       case NULL_VALUE -> "null";
       case TEXT_VALUE -> value.getTextValue();
-      case BLOB_VALUE -> BlobText.format(value.getBlobValue());
+      case BLOB_VALUE -> "0x" + HexFormat.of().formatHex(value.getBlobValue().toByteArray());
       case BOOL_VALUE -> Boolean.toString(value.getBoolValue());
       case INT_VALUE -> Long.toString(value.getIntValue());
       case DOUBLE_VALUE -> NumberText.format(value.getDoubleValue());
