@@ -11,39 +11,63 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The result of rereading one range.
+ * The result of rereading some ranges.
  *
  * @param entries the rows and range deletes that were read
- * @param matched whether they added up to the range's digests and counts
+ * @param matched whether they added up to the ranges' digests and counts
  */
 public record Audit(long entries, boolean matched) {
-  private record Start(Engine.View view, Tally kept, long revision) {}
+  /** One range: its tally as it was kept when the audit began, and as its rows add up. */
+  private record Recount(int range, long revision, Tally kept, Tally actual) {
+    Recount(Ledger ledger, int range) {
+      this(
+          range,
+          ledger.revision(range),
+          ledger.copyOf(range),
+          new Tally(ledger.ranges().get(range)));
+    }
 
-  static Audit of(StoreCore core, Ledger ledger, int range) {
-    Start start =
+    boolean isRight() {
+      return !kept.unaudited
+          && Arrays.equals(actual.digests, kept.digests)
+          && Arrays.equals(actual.counts, kept.counts);
+    }
+  }
+
+  /** The ranges share one snapshot and one sync, for each of which all writers pause. */
+  static Audit of(StoreCore core, Ledger ledger, int[] ranges) {
+    List<Recount> recounts = new ArrayList<>();
+    long entries = 0;
+    try (Engine.View view =
         core.betweenTurns(
-            () -> new Start(core.engine.view(), ledger.copyOf(range), ledger.revision(range)));
-    Tally actual = new Tally(start.kept.range);
-    long entries;
-    try (Engine.View view = start.view) {
-      entries = core.reading(() -> addUp(view, actual.range.keys(ledger.table()), actual));
+            () -> {
+              Arrays.stream(ranges).forEach(range -> recounts.add(new Recount(ledger, range)));
+              return core.engine.view();
+            })) {
+      for (Recount each : recounts) {
+        entries +=
+            core.reading(() -> addUp(view, each.actual.range.keys(ledger.table()), each.actual));
+      }
     }
-    boolean matched =
-        Arrays.equals(actual.digests, start.kept.digests)
-            && Arrays.equals(actual.counts, start.kept.counts);
-    if (matched && !start.kept.unaudited) {
-      return new Audit(entries, true);
+    recounts.removeIf(Recount::isRight);
+    return new Audit(
+        entries, recounts.isEmpty() || core.betweenTurns(() -> correct(core, ledger, recounts)));
+  }
+
+  /** Gives false if a tally that was thought to be right was not. */
+  private static boolean correct(StoreCore core, Ledger ledger, List<Recount> recounts) {
+    recounts.removeIf(
+        each -> !core.isCurrent(ledger) || ledger.revision(each.range) != each.revision);
+    if (!recounts.isEmpty()) {
+      core.ledgers.commit(
+          core.engine,
+          new Batch(),
+          recounts.stream()
+              .flatMap(each -> corrections(ledger.table(), each.actual, each.kept).stream())
+              .toList());
+      recounts.forEach(each -> ledger.markAudited(each.range));
     }
-    return core.betweenTurns(
-        () -> {
-          boolean stillApplies = core.isCurrent(ledger) && ledger.revision(range) == start.revision;
-          if (stillApplies) {
-            core.ledgers.commit(
-                core.engine, new Batch(), corrections(ledger.table(), actual, start.kept));
-            ledger.markAudited(range);
-          }
-          return new Audit(entries, start.kept.unaudited || !stillApplies);
-        });
+    return recounts.stream().allMatch(each -> each.kept.unaudited);
   }
 
   private static long addUp(Engine.View view, KeySpan keys, Tally tally) {
@@ -74,7 +98,8 @@ public record Audit(long entries, boolean matched) {
       if (segment != null) {
         Delta delta = new Delta(table, segment.first());
         delta.digest = actual.digests[i] - kept.digests[i];
-        delta.freeDue = Tally.AT_ONCE;
+        delta.freeDue = actual.freeDue(i);
+        delta.purgeDue = actual.purgeDue(i);
         corrections.add(delta);
       }
     }

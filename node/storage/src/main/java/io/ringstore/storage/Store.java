@@ -174,9 +174,10 @@ public final class Store {
     return audit(ledger(table), range);
   }
 
-  /** The same for a range of a given ledger. If that has been retired, it changes nothing. */
-  public CompletableFuture<Audit> audit(Ledger ledger, int range) {
-    return CompletableFuture.supplyAsync(() -> Audit.of(core, ledger, range), threads.background());
+  /** The same for ranges of a given ledger. If that has been retired, it changes nothing. */
+  public CompletableFuture<Audit> audit(Ledger ledger, int... ranges) {
+    return CompletableFuture.supplyAsync(
+        () -> Audit.of(core, ledger, ranges), threads.background());
   }
 
   /** Rereads every file. Damage fails the future and the store. */

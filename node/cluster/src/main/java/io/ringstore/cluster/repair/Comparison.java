@@ -118,6 +118,7 @@ final class Comparison {
     ListDigests.Builder ask =
         ListDigests.newBuilder()
             .setTable(table.id())
+            .setSum(ledger.digest(ranges))
             .setMarks(context.within(ledger.standing().marks(), ranges).toMessage());
     context.audited(table, ranges);
     if (!Arrays.equals(ranges, shared)) {
@@ -143,31 +144,20 @@ final class Comparison {
                     .thenApply(adopted -> theirs))
         .thenApply(
             theirs ->
-                IntStream.range(0, ranges.length)
+                IntStream.range(0, theirs.getDigestsCount())
                     .filter(i -> theirs.getDigests(i) != ledger.digest(ranges[i]))
                     .mapToObj(i -> ranges[i])
                     .toList());
   }
 
   private CompletableFuture<List<Integer>> differingSegments(int[] ranges) {
+    Sketches mine = new Sketches(ledger.ranges(), ranges, ledger::segmentDigests);
     ListDigests.Builder ask =
         ListDigests.newBuilder()
             .setTable(table.id())
             .addAllRanges(Ints.asList(ranges))
-            .setSegments(true);
+            .setSketches(mine.toBytes());
     return call(Request.newBuilder().setListDigests(ask))
-        .thenApply(
-            reply -> {
-              List<Integer> differing = new ArrayList<>();
-              for (int i = 0; i < ranges.length; i++) {
-                long[] mine = ledger.segmentDigests(ranges[i]);
-                for (int index = 0; index < mine.length; index++) {
-                  if (mine[index] != reply.getDigests().getDigests(Segments.of(i, index))) {
-                    differing.add(Segments.of(ranges[i], index));
-                  }
-                }
-              }
-              return differing;
-            });
+        .thenApply(reply -> mine.differing(reply.getDigests()));
   }
 }

@@ -2,6 +2,7 @@ package io.ringstore.cluster.repair;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.ringstore.cluster.member.Routine;
 import io.ringstore.peer.v1.ClusterState;
@@ -9,8 +10,10 @@ import io.ringstore.peer.v1.Handover;
 import io.ringstore.peer.v1.MoveReport;
 import io.ringstore.peer.v1.RunningPlan;
 import io.ringstore.storage.Audit;
+import io.ringstore.storage.Count;
 import io.ringstore.storage.Ledger;
 import io.ringstore.v1.NodeProgress;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +32,9 @@ import java.util.function.Supplier;
 public final class Mover {
   private static final long ASLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long LATER_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-  private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
   private static final long THROTTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long AUDIT_BYTES = 8 << 20;
   private static final int REST_FACTOR = 2;
   private static final long REST_NANOS_PER_ROW = 2_000;
 
@@ -96,9 +100,26 @@ public final class Mover {
           Ledger ledger = live.store().ledger(table.id());
           return Steps.each(
               live.loop(),
-              Ints.asList(ledger.unaudited()),
-              range -> live.back(live.store().audit(ledger, range)).thenCompose(this::restAfter));
+              auditSteps(ledger),
+              ranges ->
+                  live.back(live.store().audit(ledger, Ints.toArray(ranges)))
+                      .thenCompose(this::restAfter));
         });
+  }
+
+  /** The ranges to add up, with small ones taken together. */
+  private static List<List<Integer>> auditSteps(Ledger ledger) {
+    List<List<Integer>> steps = new ArrayList<>();
+    long bytes = AUDIT_BYTES;
+    for (int range : ledger.unaudited()) {
+      if (bytes >= AUDIT_BYTES) {
+        steps.add(new ArrayList<>());
+        bytes = 0;
+      }
+      Iterables.getLast(steps).add(range);
+      bytes += ledger.count(Count.BYTES, range);
+    }
+    return steps;
   }
 
   /** By rows rather than by time: on a busy node, a small range's audit mostly waits in queues. */

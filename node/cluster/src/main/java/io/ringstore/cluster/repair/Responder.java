@@ -19,7 +19,6 @@ import io.ringstore.peer.v1.Verdict;
 import io.ringstore.storage.Ledger;
 import io.ringstore.storage.StoredPage;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -103,14 +102,15 @@ final class Responder {
               Ledger ledger = context.audited(table, ranges);
               Digests.Builder digests =
                   Digests.newBuilder().setRebuilding(context.lostAmong(table, ranges).length > 0);
-              for (int range : ranges) {
-                digests.addAllDigests(
-                    ask.getSegments()
-                        ? Longs.asList(ledger.segmentDigests(range))
-                        : List.of(ledger.digest(range)));
+              if (!ask.getSketches().isEmpty()) {
+                new Sketches(ledger.ranges(), ranges, ledger::segmentDigests)
+                    .answer(ask.getSketches(), digests);
+                return done().setDigests(digests);
               }
-              Marks mine =
-                  ask.getSegments() ? theirs : context.within(ledger.standing().marks(), ranges);
+              if (ask.getSum() != ledger.digest(ranges)) {
+                Arrays.stream(ranges).mapToLong(ledger::digest).forEach(digests::addDigests);
+              }
+              Marks mine = context.within(ledger.standing().marks(), ranges);
               return done()
                   .setDigests(mine.equals(theirs) ? digests : digests.setMarks(mine.toMessage()));
             });

@@ -86,9 +86,7 @@ final class RowExchange {
 
   private static CompletableFuture<Boolean> run(
       RowExchange exchange, List<Integer> segments, Pace pace) {
-    segments.forEach(
-        segment ->
-            exchange.parts.add(SegmentPart.whole(exchange.metadata, exchange.table, segment)));
+    exchange.parts.addAll(SegmentPart.of(exchange.metadata, exchange.table, segments));
     return Steps.repeat(
         exchange.context.loop(),
         () -> exchange.parts.isEmpty() ? completedFuture(false) : pace.step(exchange::step));

@@ -1,5 +1,6 @@
 package io.ringstore.cluster.repair;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
@@ -11,13 +12,32 @@ import io.ringstore.peer.v1.Exchange;
 import io.ringstore.storage.Segments;
 import io.ringstore.storage.Store;
 import io.ringstore.storage.StoredPage;
+import java.util.ArrayList;
+import java.util.List;
 
-/** A segment, or what a page limit has left of one. */
+/** Adjoining segments, of which {@code segment} is the first, or what a page limit has left. */
 record SegmentPart(int segment, KeySpan span) {
   /** Keeps a list of hashes small, and a step short. */
   private static final int PAGE_ROWS = 4_096;
 
-  static SegmentPart whole(Metadata metadata, TableSchema table, int segment) {
+  /** Joins those of some ascending segments that adjoin, since each read has a cost of its own. */
+  static List<SegmentPart> of(Metadata metadata, TableSchema table, List<Integer> segments) {
+    List<SegmentPart> parts = new ArrayList<>();
+    for (int segment : segments) {
+      SegmentPart next = whole(metadata, table, segment);
+      SegmentPart last = Iterables.getLast(parts, null);
+      if (last != null && last.span.to().equals(next.span.from())) {
+        parts.set(
+            parts.size() - 1,
+            new SegmentPart(last.segment, new KeySpan(last.span.from(), next.span.to())));
+      } else {
+        parts.add(next);
+      }
+    }
+    return parts;
+  }
+
+  private static SegmentPart whole(Metadata metadata, TableSchema table, int segment) {
     return new SegmentPart(segment, Segments.keys(metadata.ranges(), table.id(), segment));
   }
 

@@ -35,7 +35,7 @@ class TopologyScenariosTest extends WithOperator {
   @Test
   void t1NoReadMissesARowWhileSixNodesJoinSlowly() {
     fill(60);
-    cluster.await(operator.ask(plans -> plans.throttle(25_000)));
+    cluster.await(operator.ask(plans -> plans.throttle(5_000)));
     IntStream.range(0, 6).forEach(i -> operator.join("dc1", 0));
     cluster.await(
         "one plan for all", 5, () -> cluster.metadata().state().getPlan().getTokensCount() == 6);
