@@ -76,7 +76,7 @@ public final class Mutation {
                   .build());
       case DELETE_RANGE -> delete(operation.getDeleteRange());
       case DELETE_CELLS -> deleteCells(operation.getDeleteCells());
-      case KIND_NOT_SET ->
+      case ADD, KIND_NOT_SET ->
           throw new Refusal(Reason.INVALID_REQUEST, "the operation has no kind set");
     }
   }
