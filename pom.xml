@@ -17,6 +17,7 @@
     <module>coordinator/model</module>
     <module>coordinator/routing</module>
     <module>coordinator/client</module>
+    <module>node/checker</module>
     <module>node/storage</module>
     <module>node/cluster</module>
     <module>node/server</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>io.ringstore</groupId>
         <artifactId>ringstore-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringstore</groupId>
+        <artifactId>ringstore-checker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,7 @@ class ArchitectureTest {
   static final List<Layer> LAYERS =
       List.of(
           new Layer("ring", List.of(GRPC, PROTOBUF, GENERATED[0], GENERATED[1])),
+          new Layer("checker", List.of(GRPC, GENERATED[1])),
           new Layer("model", List.of(GRPC, ROCKSDB)),
           new Layer("routing", List.of(GRPC, ROCKSDB)),
           new Layer("client", List.of(ROCKSDB, RATIS)),
