@@ -1,6 +1,8 @@
 package io.ringstore.routing;
 
 import io.ringstore.model.failure.Failures;
+import io.ringstore.model.key.Key;
+import io.ringstore.routing.paxos.Proposer;
 import io.ringstore.routing.peer.Budget;
 import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.routing.peer.Messenger;
@@ -12,8 +14,10 @@ import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /** Takes clients' reads and writes on one event loop. Not thread-safe: that loop owns it. */
 public final class Coordinator {
@@ -28,15 +32,24 @@ public final class Coordinator {
   final MissedWrites missedWrites;
   final Patience rowPatience = new Patience();
   final Patience pagePatience = new Patience();
+  final RandomGenerator random;
+  final Proposer proposer;
+  private final List<Coordinator> siblings;
   private final Budget inFlight;
   private final long defaultTimeoutNanos;
 
+  /** {@code siblings} is thread-safe, and holds the coordinators that take this node's clients. */
   public Coordinator(
       Messenger messenger,
       ClusterClock clock,
       MissedWrites missedWrites,
       Budget inFlight,
-      Duration defaultTimeout) {
+      Duration defaultTimeout,
+      RandomGenerator random,
+      List<Coordinator> siblings) {
+    this.random = random;
+    this.siblings = siblings;
+    this.proposer = new Proposer(messenger, clock, missedWrites, random);
     this.messenger = messenger;
     this.view = messenger.view();
     this.clock = clock;
@@ -50,9 +63,9 @@ public final class Coordinator {
     Task task =
         switch (call.getRequestCase()) {
           case MUTATE -> new MutateTask(this, call.getMutate());
-          case GET -> new GetTask(this, call.getGet());
-          case QUERY -> new PageTask(this, new QueryPlan(call.getQuery()));
-          case SCAN -> new PageTask(this, new ScanPlan(call.getScan()));
+          case GET -> new GetTask(this, call.getGet(), 0);
+          case QUERY -> new PageTask(this, new QueryPlan(call.getQuery()), 0);
+          case SCAN -> new PageTask(this, new ScanPlan(call.getScan()), 0);
           case REQUEST_NOT_SET -> null;
         };
     if (task == null) {
@@ -81,6 +94,11 @@ public final class Coordinator {
           inFlight.giveBack(cost);
           done.accept(result.setId(call.getId()).build());
         });
+  }
+
+  /** The one whose loop runs a partition's rounds, so that a node does not compete with itself. */
+  Coordinator ownerOf(Key partition) {
+    return siblings.get(Math.floorMod(partition.token(), siblings.size()));
   }
 
   /**

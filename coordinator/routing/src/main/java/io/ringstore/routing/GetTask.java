@@ -8,7 +8,6 @@ import io.ringstore.model.request.RowPresenter;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.routing.quorum.Found;
-import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.quorum.ReadRound;
 import io.ringstore.v1.GetRequest;
 import io.ringstore.v1.GetResponse;
@@ -16,38 +15,33 @@ import io.ringstore.v1.Result;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one row at its consistency level. */
-final class GetTask extends Task implements ReadRound.Listener {
+final class GetTask extends ReadTask implements ReadRound.Listener {
   private final GetRequest request;
   private @Nullable RowPresenter presenter;
   private long nowMicros;
 
-  GetTask(Coordinator coordinator, GetRequest request) {
-    super(coordinator);
+  GetTask(Coordinator coordinator, GetRequest request, long roundMicros) {
+    super(coordinator, roundMicros);
     this.request = request;
+  }
+
+  @Override
+  ReadTask inRound(Coordinator owner, long micros) {
+    return new GetTask(owner, request, micros);
   }
 
   @Override
   void attempt(Metadata metadata) {
     TableSchema table = metadata.table(request.getTable());
-    Key key =
-        table
-            .keys()
-            .row(
-                table.keys().partition(request.getPartitionKeyList()),
-                request.getClusteringKeyList());
-    nowMicros = coordinator.clock.now();
+    Key partition = table.keys().partition(request.getPartitionKeyList());
+    Key key = table.keys().row(partition, request.getClusteringKeyList());
+    nowMicros = nowMicros();
     presenter = new RowPresenter(table, request.getProjection(), nowMicros);
-    Quorum quorum = readQuorum(request.getConsistency(), metadata, table, key.token());
-    Read read = Read.newBuilder().setFrom(key.toByteString()).build();
-    new ReadRound(
-            coordinator.messenger,
-            quorum,
-            read,
-            metadata.epoch(),
-            coordinator.rowPatience,
-            deadlineNanos,
-            this)
-        .start();
+    Read.Builder read =
+        Read.newBuilder()
+            .setFrom(key.toByteString())
+            .setNowMicros(table.isLinearizable() ? nowMicros : 0);
+    read(metadata, table, partition, request.getConsistency(), read, coordinator.rowPatience, this);
   }
 
   @Override

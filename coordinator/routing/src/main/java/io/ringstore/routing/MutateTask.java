@@ -4,12 +4,14 @@ import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.paxos.LinearWrite;
 import io.ringstore.model.request.Mutation;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Write;
+import io.ringstore.routing.paxos.Job;
 import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.quorum.WriteRound;
 import io.ringstore.routing.time.ClusterClock;
@@ -20,7 +22,7 @@ import io.ringstore.v1.Result;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Stamps a mutation once, and writes it at its consistency level. */
+/** Stamps a mutation once, and writes it at its consistency level or has a round decide it. */
 final class MutateTask extends Task implements WriteRound.Listener {
   private final MutateRequest request;
   private long stamp;
@@ -38,6 +40,12 @@ final class MutateTask extends Task implements WriteRound.Listener {
     Key partition = table.keys().partition(request.getPartitionKeyList());
     if (stamp == 0) {
       stamp = stamp(coordinator.clock);
+    }
+    if (table.isLinearizable()) {
+      requireOwnQuorum(table, request.getConsistency());
+      LinearWrite write = LinearWrite.of(table, partition, request, stamp, coordinator.random);
+      propose(partition, (owner, listener) -> Job.writing(write, deadlineNanos, listener));
+      return;
     }
     RowSet rows = Mutation.compile(table, partition, request, stamp);
     Quorum quorum =
@@ -69,7 +77,9 @@ final class MutateTask extends Task implements WriteRound.Listener {
 
   @Override
   public void onStored() {
-    finish(Result.newBuilder().setMutate(MutateResponse.newBuilder().setStampMicros(stamp)));
+    finish(
+        Result.newBuilder()
+            .setMutate(MutateResponse.newBuilder().setStampMicros(stamp).setApplied(true)));
   }
 
   private long stamp(ClusterClock clock) {

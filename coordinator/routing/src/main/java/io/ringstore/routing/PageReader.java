@@ -15,7 +15,6 @@ import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.routing.quorum.Found;
 import io.ringstore.routing.quorum.Miss;
-import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.quorum.ReadRound;
 import io.ringstore.v1.Result;
 import io.ringstore.v1.RowPage;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class PageReader implements ReadRound.Listener {
   private static final int MOST_ROUNDS = 256;
 
-  private final Task task;
+  private final ReadTask task;
   private final PagePlan plan;
   private final Metadata metadata;
   private final TableSchema table;
@@ -47,13 +46,13 @@ final class PageReader implements ReadRound.Listener {
   private int dead;
   private int rounds;
 
-  PageReader(Task task, PagePlan plan, Metadata metadata) {
+  PageReader(ReadTask task, PagePlan plan, Metadata metadata) {
     this.task = task;
     this.plan = plan;
     this.metadata = metadata;
     table = metadata.table(plan.table());
     allSpans = plan.spans(table);
-    nowMicros = task.coordinator.clock.now();
+    nowMicros = task.nowMicros();
     presenter = new RowPresenter(table, plan.projection(), nowMicros);
     long now = task.coordinator.messenger.loop().nanoTime();
     halfTimeNanos = now + (task.deadlineNanos - now) / 2;
@@ -85,27 +84,28 @@ final class PageReader implements ReadRound.Listener {
       finish();
       return;
     }
+    if (rounds > 0 && task.isVouchedFor()) {
+      task.onMissed(Miss.UNSETTLED);
+      return;
+    }
     rounds++;
     KeySpan span = withOneQuorum(spans.element());
     asked = span;
-    Read read =
+    Read.Builder read =
         Read.newBuilder()
             .setFrom(span.from().toByteString())
             .setTo(span.to().toByteString())
             .setReverse(plan.reverse())
             .setRowLimit(room)
-            .setNowMicros(nowMicros)
-            .build();
-    Quorum quorum = task.readQuorum(plan.consistency(), metadata, table, span.from().token());
-    new ReadRound(
-            coordinator.messenger,
-            quorum,
-            read,
-            metadata.epoch(),
-            coordinator.pagePatience,
-            task.deadlineNanos,
-            this)
-        .start();
+            .setNowMicros(nowMicros);
+    task.read(
+        metadata,
+        table,
+        table.isLinearizable() ? plan.partition(table) : null,
+        plan.consistency(),
+        read,
+        coordinator.pagePatience,
+        this);
   }
 
   @Override

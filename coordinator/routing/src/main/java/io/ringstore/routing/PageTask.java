@@ -5,12 +5,17 @@ import io.ringstore.model.metadata.Metadata;
 import io.ringstore.v1.Reason;
 
 /** Checks a paged request, and has a page of it read. A round that must start again starts here. */
-final class PageTask extends Task {
+final class PageTask extends ReadTask {
   private final PagePlan plan;
 
-  PageTask(Coordinator coordinator, PagePlan plan) {
-    super(coordinator);
+  PageTask(Coordinator coordinator, PagePlan plan, long roundMicros) {
+    super(coordinator, roundMicros);
     this.plan = plan;
+  }
+
+  @Override
+  ReadTask inRound(Coordinator owner, long micros) {
+    return new PageTask(owner, plan, micros);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.ringstore.routing;
 
+import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.request.KeyRanges;
 import io.ringstore.model.schema.TableSchema;
@@ -17,8 +18,12 @@ record QueryPlan(QueryRequest request) implements PagePlan {
 
   @Override
   public List<KeySpan> spans(TableSchema table) {
-    return KeyRanges.spans(
-        table, table.keys().partition(request.getPartitionKeyList()), request.getRange());
+    return KeyRanges.spans(table, partition(table), request.getRange());
+  }
+
+  @Override
+  public Key partition(TableSchema table) {
+    return table.keys().partition(request.getPartitionKeyList());
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.schema.TableSchema;
@@ -12,6 +13,7 @@ import io.ringstore.v1.Projection;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.ScanRequest;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A table, or one of its equal shares of the tokens. Splits do not depend on the ring. */
 record ScanPlan(ScanRequest request) implements PagePlan {
@@ -36,6 +38,11 @@ record ScanPlan(ScanRequest request) implements PagePlan {
     }
     return List.of(
         requireNonNull(TokenRange.ALL.part(request.getSplitIndex(), count)).keys(table.id()));
+  }
+
+  @Override
+  public @Nullable Key partition(TableSchema table) {
+    return null;
   }
 
   @Override

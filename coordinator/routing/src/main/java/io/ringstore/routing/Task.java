@@ -2,28 +2,26 @@ package io.ringstore.routing;
 
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
-import io.ringstore.model.row.KeyedRow;
-import io.ringstore.model.row.RangeDelete;
-import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
+import io.ringstore.routing.paxos.Job;
 import io.ringstore.routing.quorum.Miss;
-import io.ringstore.routing.quorum.Quorum;
 import io.ringstore.routing.time.Loop;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One client request, tried in rounds until it ends or its deadline comes. One loop owns it. */
 abstract class Task {
-  private static final Logger log = LoggerFactory.getLogger(Task.class);
+
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
@@ -57,7 +55,7 @@ abstract class Task {
     }
   }
 
-  public final void onMissed(Miss miss) {
+  public void onMissed(Miss miss) {
     maybeApplied |= miss.failure().getOutcome() == Outcome.OUTCOME_UNKNOWN;
     Loop loop = coordinator.messenger.loop();
     if (miss.mayPass() && deadlineNanos - loop.nanoTime() > 2 * pauseNanos) {
@@ -70,13 +68,8 @@ abstract class Task {
 
   /** Ends this request, so that one request's fault does not take its pipeline down. */
   final void abort(RuntimeException e) {
-    if (e instanceof Refusal refusal) {
-      fail(refusal.failure());
-    } else {
-      log.error("A request failed unexpectedly", e);
-      maybeApplied |= this instanceof MutateTask;
-      fail(Failures.notApplied(Reason.INTERNAL, "internal error; the node's log has more"));
-    }
+    maybeApplied |= this instanceof MutateTask && !(e instanceof Refusal);
+    fail(Miss.of(e).failure());
   }
 
   final void finish(Result.Builder result) {
@@ -87,25 +80,37 @@ abstract class Task {
     }
   }
 
-  final Quorum readQuorum(Consistency level, Metadata metadata, TableSchema table, long token) {
-    return Quorum.forRead(
-        level,
-        metadata.shift(table),
-        metadata.ranges().indexOf(token),
-        metadata,
-        coordinator.view.self());
+  /** Queues a job on the loop that owns its partition, and ends as the job does. */
+  final void propose(Key partition, BiFunction<Coordinator, Job.Listener, Job> job) {
+    Coordinator owner = coordinator.ownerOf(partition);
+    Executor there = owner.equals(coordinator) ? Runnable::run : owner.messenger.loop();
+    Executor back = owner.equals(coordinator) ? Runnable::run : coordinator.messenger.loop();
+    Job.Listener listener =
+        new Job.Listener() {
+          @Override
+          public void onAnswer(Result answer) {
+            back.execute(() -> finish(answer.toBuilder()));
+          }
+
+          @Override
+          public void onMissed(Miss miss) {
+            back.execute(() -> Task.this.onMissed(miss));
+          }
+        };
+    there.execute(() -> owner.proposer.add(partition, job.apply(owner, listener)));
   }
 
-  /** Keeps later stamps, the client's too, above what was read. */
-  final void observe(RowSet rows, long now) {
-    long newest = 0;
-    for (KeyedRow row : rows.rows()) {
-      newest = Math.max(newest, row.row().newestTimestamp());
+  /** Refuses the levels that promise more replicas than a linearizable table waits for. */
+  static void requireOwnQuorum(TableSchema table, Consistency level) {
+    if (level == Consistency.ALL
+        || level == Consistency.EACH_QUORUM
+        || level == Consistency.UNRECOGNIZED) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "%s is linearizable, and has a quorum of its own; use the default level instead of %s",
+          table.name(),
+          level);
     }
-    for (RangeDelete delete : rows.deletes().pieces()) {
-      newest = Math.max(newest, delete.version().timestamp());
-    }
-    coordinator.clock.observe(newest, now);
   }
 
   private void fail(Failure failure) {

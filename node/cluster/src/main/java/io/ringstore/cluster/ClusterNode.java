@@ -24,6 +24,7 @@ import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
+import io.ringstore.routing.Coordinator;
 import io.ringstore.routing.peer.Budget;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.peer.Replies;
@@ -40,10 +41,14 @@ import io.ringstore.v1.Reason;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
 import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,6 +67,8 @@ public final class ClusterNode {
   final Budget requestBudget = new Budget(48 << 20);
   final Budget replyBudget = new Budget(64 << 20);
 
+  final List<Coordinator> coordinators = new CopyOnWriteArrayList<>();
+  private final SplittableRandom seeds;
   private final Loop control;
   private final NodeFiles files;
   private final Generations generations;
@@ -85,6 +92,7 @@ public final class ClusterNode {
     this.membership = membership;
     this.store = store;
     this.settings = settings;
+    seeds = new SplittableRandom(world.random().nextLong());
     control = world.control();
     files = world.files();
     clock = new ClusterClock(world.clock());
@@ -142,7 +150,14 @@ public final class ClusterNode {
   }
 
   public Lane newLane(Loop loop, Function<Transport.Inbox, Transport> peers) {
-    return new Lane(this, loop, DATA_TICK, peers);
+    Lane lane = new Lane(this, loop, DATA_TICK, peers);
+    coordinators.add(lane.coordinator());
+    return lane;
+  }
+
+  /** For one loop. */
+  synchronized RandomGenerator newRandom() {
+    return seeds.split();
   }
 
   public boolean isServing() {

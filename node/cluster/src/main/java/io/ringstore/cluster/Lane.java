@@ -1,6 +1,7 @@
 package io.ringstore.cluster;
 
-import io.ringstore.cluster.replica.ReplicaHandler;
+import io.ringstore.cluster.replica.ReplicaReads;
+import io.ringstore.cluster.replica.ReplicaWrites;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
@@ -24,14 +25,16 @@ import java.util.function.Function;
 public final class Lane {
   private final ClusterNode node;
   private final Loop loop;
-  private final ReplicaHandler replica;
+  private final ReplicaReads reads;
+  private final ReplicaWrites writes;
   private final Messenger messenger;
   private final Coordinator coordinator;
 
   Lane(ClusterNode node, Loop loop, Duration tick, Function<Transport.Inbox, Transport> peers) {
     this.node = node;
     this.loop = loop;
-    this.replica = new ReplicaHandler(loop, node.membership, node.store);
+    this.reads = new ReplicaReads(loop, node.membership, node.store);
+    this.writes = new ReplicaWrites(loop, node.membership, node.store, reads);
     this.messenger =
         new Messenger(
             loop,
@@ -41,7 +44,13 @@ public final class Lane {
             inbox -> withSelf(inbox, peers.apply(inbox)));
     this.coordinator =
         new Coordinator(
-            messenger, node.clock, node.hints, node.requestBudget, node.settings.requestTimeout());
+            messenger,
+            node.clock,
+            node.hints,
+            node.requestBudget,
+            node.settings.requestTimeout(),
+            node.newRandom(),
+            node.coordinators);
   }
 
   /**
@@ -78,18 +87,21 @@ public final class Lane {
       reply.accept(Replies.of(request.getId(), Verdict.BEHIND));
       return;
     }
+    if (request.hasWrite() || request.hasRead() || request.hasPrepare()) {
+      node.traffic.note();
+    }
     switch (request.getKindCase()) {
-      case WRITE -> {
-        node.traffic.note();
-        replica.write(request, reply);
-      }
-      case READ -> {
-        node.traffic.note();
-        replica.read(request, reply);
-      }
-      case COPY -> replica.copy(request, reply);
+      case WRITE -> writes.write(request, reply);
+      case READ -> reads.read(request, reply);
+      case COPY -> writes.copy(request, reply);
+      case PREPARE -> writes.prepare(request, reply);
+      case ACCEPT -> writes.accept(request, reply);
       default -> node.control(from, request, answer -> loop.execute(() -> reply.accept(answer)));
     }
+  }
+
+  Coordinator coordinator() {
+    return coordinator;
   }
 
   Messenger messenger() {

@@ -130,6 +130,7 @@ final class StatusReport {
         .setRows(total.applyAsLong(Count.ROWS))
         .setTombstones(total.applyAsLong(Count.TOMBSTONES))
         .setBytes(total.applyAsLong(Count.BYTES))
+        .setNotes(total.applyAsLong(Count.NOTES))
         .setStoreFailed(store.hasFailed())
         .setHealing(healing.report(tables))
         .build();

@@ -2,6 +2,7 @@ package io.ringstore.storage;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.ringstore.model.paxos.Ballot;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.peer.v1.Verdict;
@@ -15,6 +16,9 @@ public final class Change {
 
   /** A new write, refused if its stamp is sealed. */
   public record NewWrite(long stamp) implements Origin {}
+
+  /** A register with a proposal, refused if its ballot is sealed or a later one was promised. */
+  public record Proposed(Ballot ballot) implements Origin {}
 
   /** Rows of another replica, refused if this one has purged beyond the marks they were read at. */
   public record Copied(Marks marks) implements Origin {}

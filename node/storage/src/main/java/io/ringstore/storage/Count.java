@@ -9,7 +9,9 @@ public enum Count {
   /** Rows that hold a value with a TTL. */
   EXPIRING,
   RANGE_DELETES,
-  BYTES;
+  BYTES,
+  /** Rows of notes, which are no tombstones. */
+  NOTES;
 
   static final int KINDS = values().length;
 }

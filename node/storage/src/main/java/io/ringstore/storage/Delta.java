@@ -63,7 +63,8 @@ final class Delta {
     Row row = stored.row();
     digest += sign * stored.hash();
     counts[Count.ROWS.ordinal()] += row.isLive(Long.MIN_VALUE) ? sign : 0;
-    counts[Count.TOMBSTONES.ordinal()] += row.purgeDue() != Version.NEVER ? sign : 0;
+    Count purgeable = stored.key().holdsNotes() ? Count.NOTES : Count.TOMBSTONES;
+    counts[purgeable.ordinal()] += row.purgeDue() != Version.NEVER ? sign : 0;
     counts[Count.EXPIRING.ordinal()] += row.freeDue() != Version.NEVER ? sign : 0;
     counts[Count.BYTES.ordinal()] += (long) sign * stored.size();
   }

@@ -180,7 +180,7 @@ public final class Ledger {
   synchronized void clear(int range) {
     revisions.merge(range, 1L, Long::sum);
     Tally old = tally(range);
-    unreclaimedRows += old.count(Count.ROWS) + old.count(Count.TOMBSTONES);
+    unreclaimedRows += old.count(Count.ROWS) + old.count(Count.TOMBSTONES) + old.count(Count.NOTES);
     tallies.remove(range);
     tally(range).changedSinceCheckpoint = true;
   }

@@ -77,7 +77,9 @@ public final class Store {
    * change that spans partitions may be committed in parts; it is DONE only if all are.
    */
   public void add(Change change) {
-    if (writers.size() == 1 || change.origin instanceof Change.NewWrite) {
+    if (writers.size() == 1
+        || change.origin instanceof Change.NewWrite
+        || change.origin instanceof Change.Proposed) {
       writers.get(TokenRange.ALL.partOf(change.rows.anyKey().token(), writers.size())).add(change);
       return;
     }

@@ -81,7 +81,7 @@ final class Tally {
 
   /** Has every segment swept that might need it, which finds out the due times again. */
   void expectUnknown() {
-    if (count(Count.TOMBSTONES) + count(Count.EXPIRING) > 0) {
+    if (count(Count.TOMBSTONES) + count(Count.EXPIRING) + count(Count.NOTES) > 0) {
       for (int segment = 0; segment < digests.length; segment++) {
         expect(segment, digests[segment] == 0 ? Version.NEVER : AT_ONCE, Version.NEVER);
       }

@@ -5,10 +5,13 @@ import com.google.common.collect.Sets;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.paxos.Register;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RangeDeletes;
 import io.ringstore.model.row.Row;
+import io.ringstore.model.row.RowSet;
+import io.ringstore.model.row.Version;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.storage.engine.Batch;
@@ -70,19 +73,28 @@ final class Turn implements AutoCloseable {
     if (admitted != Verdict.DONE) {
       return admitted;
     }
-    if (change.origin instanceof Change.NewWrite
-        && replacesTooMany(change.rows.deletes(), ledger)) {
+    // A copy or a commit is never refused for its size: replicas must be able to converge.
+    boolean limited = change.origin instanceof Change.NewWrite && !table.isLinearizable();
+    RowSet rows =
+        table.isLinearizable()
+            ? Register.withCommits(change.rows, table, standing.marks())
+            : change.rows;
+    if (limited && replacesTooMany(rows.deletes(), ledger)) {
       return Verdict.TOO_LARGE;
     }
-    List<Edit> staged = new ArrayList<>(change.rows.rows().size());
+    List<Edit> staged = new ArrayList<>(rows.rows().size());
     long rewritten = 0;
-    for (KeyedRow incoming : change.rows.rows()) {
+    for (KeyedRow incoming : rows.rows()) {
       Edit before = current(incoming.key());
+      if (change.origin instanceof Change.Proposed proposed
+          && Register.of(before.next).promised().isAfter(proposed.ballot())) {
+        return Verdict.PREEMPTED;
+      }
       KeyedRow next = merge(before.next, incoming, change.origin, table, ledger);
       rewritten += sizeOf(next) + sizeOf(before.stored);
-      // A copy is never refused for its size: replicas must be able to converge.
+
       boolean outgrown = sizeOf(next) > Math.max(Limits.ROW_BYTES, sizeOf(before.next));
-      if (change.origin instanceof Change.NewWrite && (outgrown || rewritten > REWRITE_BYTES)) {
+      if (limited && (outgrown || rewritten > REWRITE_BYTES)) {
         return Verdict.TOO_LARGE;
       }
       staged.add(new Edit(before.key, before.stored, next));
@@ -90,7 +102,7 @@ final class Turn implements AutoCloseable {
     for (Edit edit : staged) {
       edits.put(edit.key, edit);
     }
-    for (RangeDelete delete : change.rows.deletes().pieces()) {
+    for (RangeDelete delete : rows.deletes().pieces()) {
       if (change.origin instanceof Change.Swept) {
         purgedDeletes.add(delete);
       } else if (delete.version().deleteDue() > standing.marks().at(delete.token())) {
@@ -127,10 +139,14 @@ final class Turn implements AutoCloseable {
   }
 
   private static Verdict admit(Change change, Standing standing) {
-    if (change.origin instanceof Change.NewWrite write) {
-      return write.stamp() <= standing.seals().at(change.rows.anyKey().token())
-          ? Verdict.SEALED
-          : Verdict.DONE;
+    long stamp =
+        change.origin instanceof Change.NewWrite write
+            ? write.stamp()
+            : change.origin instanceof Change.Proposed proposed
+                ? proposed.ballot().earliestMicros()
+                : Version.NEVER;
+    if (stamp <= standing.seals().at(change.rows.anyKey().token())) {
+      return Verdict.SEALED;
     }
     if (change.origin instanceof Change.Copied copy && !standing.marks().isEmpty()) {
       boolean readTooEarly =

@@ -44,7 +44,9 @@ public final class Failures {
           INVALID_VALUE,
           INVALID_KEY,
           UNKNOWN_COLUMN,
-          INVALID_PAGE_TOKEN, REQUEST_ID_REUSED, LIMIT_EXCEEDED ->
+          INVALID_PAGE_TOKEN,
+          REQUEST_ID_REUSED,
+          LIMIT_EXCEEDED ->
           Code.INVALID_ARGUMENT;
       case UNKNOWN_KEYSPACE, UNKNOWN_TABLE, UNKNOWN_NODE -> Code.NOT_FOUND;
       case ALREADY_EXISTS -> Code.ALREADY_EXISTS;

@@ -25,6 +25,14 @@ public final class Limits {
   /** Earlier range deletes, not yet purged, that the range deletes of one mutation may cover. */
   public static final int REPLACED_RANGE_DELETES = 100_000;
 
+  /** Conditions of one mutation. */
+  public static final int CONDITIONS = 1_000;
+
+  public static final int REQUEST_ID_BYTES = 256;
+
+  /** The stored rows that one write to a linearizable table tests or puts into: one of any size. */
+  public static final int TESTED_BYTES = ROW_BYTES + (1 << 20);
+
   /** Requests in one batch. */
   public static final int BATCH_REQUESTS = 1_000;
 

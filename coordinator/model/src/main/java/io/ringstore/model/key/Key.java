@@ -25,6 +25,9 @@ public final class Key implements Comparable<Key> {
   public static final byte ROW_SPACE = 'r';
   public static final int HEADER_BYTES = 13;
 
+  /** Follows the header in the key of a row of notes. No partition key starts with it. */
+  public static final byte NOTES = (byte) 0x90;
+
   private final byte[] bytes;
 
   private Key(byte[] bytes) {
@@ -61,6 +64,11 @@ public final class Key implements Comparable<Key> {
         .put(ROW_SPACE)
         .putInt(table)
         .putLong(token ^ Long.MIN_VALUE);
+  }
+
+  /** Whether this is the key of a row of notes, which lies outside every partition. */
+  public boolean holdsNotes() {
+    return bytes.length > HEADER_BYTES && bytes[HEADER_BYTES] == NOTES;
   }
 
   public int table() {

@@ -17,6 +17,7 @@ import io.ringstore.v1.SetValue;
 import io.ringstore.v1.Value;
 import io.ringstore.v1.Value.KindCase;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** What one mutation has done to one row so far. A later change replaces an earlier one. */
 final class RowDraft {
@@ -38,6 +39,16 @@ final class RowDraft {
   void delete() {
     cells.clear();
     deleted = true;
+  }
+
+  boolean isDeleted() {
+    return deleted;
+  }
+
+  /** What has been written to a scalar column, if anything. */
+  @Nullable Cell find(ColumnSchema column) {
+    Cell found = cells.ceiling(Cell.deleted(column.id(), null, version));
+    return found != null && found.column() == column.id() ? found : null;
   }
 
   void clear(ColumnSchema column) {

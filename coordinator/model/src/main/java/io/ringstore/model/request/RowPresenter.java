@@ -76,7 +76,10 @@ public final class RowPresenter {
 
   /** The row as its reader sees it, or null if nothing in it is live. */
   public io.ringstore.v1.@Nullable Row present(KeyedRow stored) {
-    Row row = stored.row();
+    return present(stored.key(), stored.row());
+  }
+
+  io.ringstore.v1.@Nullable Row present(Key key, Row row) {
     if (!row.isLive(nowMicros)) {
       return null;
     }
@@ -84,7 +87,7 @@ public final class RowPresenter {
     if (times != null) {
       Arrays.fill(times, CellTime.getDefaultInstance());
     }
-    readKey(stored.key());
+    readKey(key);
     for (int start = 0, end; start < row.cellCount(); start = end) {
       int column = row.cell(start).column();
       end = start + 1;

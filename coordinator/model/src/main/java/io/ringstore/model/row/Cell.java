@@ -33,6 +33,14 @@ public record Cell(
     return new Cell(column, element, version, true, null);
   }
 
+  /**
+   * A piece of a linearizable table's bookkeeping. It is never live, and keeps its value until it
+   * is purged, which happens as to a delete.
+   */
+  public static Cell note(ByteString name, Version version, ByteString value) {
+    return of(LIVENESS, name, version, value);
+  }
+
   /** The order of cells in a row: by column, then by element. */
   public static int compareNames(Cell a, Cell b) {
     return a.column != b.column
@@ -41,12 +49,18 @@ public record Cell(
   }
 
   public boolean isLive(long nowMicros) {
-    return value != null && nowMicros < version.expiry();
+    return value != null && nowMicros < version.expiry() && !isNote();
+  }
+
+  boolean isNote() {
+    return column == LIVENESS && element != null;
   }
 
   /** The time that a purge must reach before it may forget this cell. */
   long purgeDue() {
-    return tombstone ? version.deleteDue() : Math.max(version.expiry(), version.timestamp());
+    return tombstone || isNote()
+        ? version.deleteDue()
+        : Math.max(version.expiry(), version.timestamp());
   }
 
   /** Which of two cells with one name stays; {@code a} if they are the same. */

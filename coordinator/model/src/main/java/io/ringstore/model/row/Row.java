@@ -3,6 +3,7 @@ package io.ringstore.model.row;
 import io.ringstore.model.schema.TableSchema;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +113,36 @@ public final class Row {
     return new Row(deletion, freed);
   }
 
+  /** This row with every timestamp moved on. Its cells expire when they did. */
+  Row later(long micros) {
+    return new Row(
+        deletion == null ? null : deletion.later(micros),
+        Arrays.stream(cells)
+            .map(
+                cell ->
+                    new Cell(
+                        cell.column(),
+                        cell.element(),
+                        cell.version().later(micros),
+                        cell.tombstone(),
+                        cell.value()))
+            .toArray(Cell[]::new));
+  }
+
+  /** Whether a cell expires after {@code fromMicros}, and by {@code toMicros}. */
+  public boolean expiresBetween(long fromMicros, long toMicros) {
+    for (Cell cell : cells) {
+      if (fromMicros < cell.version().expiry() && cell.version().expiry() <= toMicros) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public List<Cell> cellsOf(int column) {
+    return Arrays.stream(cells).filter(cell -> cell.column() == column).toList();
+  }
+
   public boolean isEmpty() {
     return deletion == null && cells.length == 0;
   }
@@ -136,11 +167,11 @@ public final class Row {
     return due;
   }
 
-  /** The earliest mark that purges a delete or a freed cell, or {@link Version#NEVER}. */
+  /** The earliest mark that purges a delete, a freed cell or a note, or {@link Version#NEVER}. */
   public long purgeDue() {
     long due = deletion == null ? Version.NEVER : deletion.deleteDue();
     for (Cell cell : cells) {
-      if (cell.value() == null) {
+      if (cell.value() == null || cell.isNote()) {
         due = Math.min(due, cell.purgeDue());
       }
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.UnsafeByteOperations;
@@ -14,6 +13,7 @@ import io.ringstore.peer.v1.Copy;
 import io.ringstore.peer.v1.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -159,11 +159,31 @@ public record RowSet(List<KeyedRow> rows, RangeDeletes deletes) {
   }
 
   public RowSet merge(RowSet other) {
-    RangeDeletes allDeletes = deletes.merge(other.deletes);
-    TreeMap<Key, KeyedRow> byKey = new TreeMap<>();
-    for (KeyedRow row : Iterables.concat(rows, other.rows)) {
-      byKey.merge(row.key(), row, (a, b) -> requireNonNull(a.with(a.row().merge(b.row()))));
+    return merge(List.of(this, other));
+  }
+
+  public static RowSet merge(List<RowSet> sets) {
+    if (sets.size() == 1) {
+      return sets.get(0);
     }
+    List<RangeDelete> pieces = new ArrayList<>();
+    TreeMap<Key, KeyedRow> byKey = new TreeMap<>();
+    for (RowSet set : sets) {
+      pieces.addAll(set.deletes.pieces());
+      for (KeyedRow row : set.rows) {
+        byKey.merge(
+            row.key(),
+            row,
+            (a, b) ->
+                Arrays.equals(a.bytes(), b.bytes())
+                    ? a
+                    : requireNonNull(a.with(a.row().merge(b.row()))));
+      }
+    }
+    if (pieces.isEmpty()) {
+      return new RowSet(new ArrayList<>(byKey.values()), RangeDeletes.NONE);
+    }
+    RangeDeletes allDeletes = RangeDeletes.of(pieces);
     List<KeyedRow> merged = new ArrayList<>(byKey.size());
     for (KeyedRow row : byKey.values()) {
       KeyedRow left = row.with(row.row().under(allDeletes.covering(row.key())));
@@ -172,6 +192,33 @@ public record RowSet(List<KeyedRow> rows, RangeDeletes deletes) {
       }
     }
     return new RowSet(merged, allDeletes);
+  }
+
+  /** The same changes, with every timestamp moved on. */
+  public RowSet later(long micros) {
+    return new RowSet(
+        rows.stream().map(row -> KeyedRow.of(row.key(), row.row().later(micros))).toList(),
+        RangeDeletes.of(
+            Lists.transform(
+                deletes.pieces(),
+                delete -> new RangeDelete(delete.span(), delete.version().later(micros)))));
+  }
+
+  /** Of any cell or delete; 0 if there is none. */
+  public long newestTimestamp() {
+    long newest = 0;
+    for (KeyedRow row : rows) {
+      newest = Math.max(newest, row.row().newestTimestamp());
+    }
+    for (RangeDelete delete : deletes.pieces()) {
+      newest = Math.max(newest, delete.version().timestamp());
+    }
+    return newest;
+  }
+
+  public @Nullable KeyedRow find(Key key) {
+    int index = Collections.binarySearch(Lists.transform(rows, KeyedRow::key), key);
+    return index < 0 ? null : rows.get(index);
   }
 
   public RowSet within(KeySpan span) {

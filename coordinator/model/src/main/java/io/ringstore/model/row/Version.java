@@ -14,6 +14,9 @@ public record Version(long timestamp, long hash, long stamp, long ttlSeconds)
     implements Comparable<Version> {
   public static final long NEVER = Long.MAX_VALUE;
 
+  /** For cells that are only looked at, and never stored. */
+  public static final Version UNDATED = new Version(1, 0, 1, 0);
+
   public long expiry() {
     return ttlSeconds == 0 ? NEVER : stamp + ttlSeconds * 1_000_000;
   }
@@ -21,6 +24,10 @@ public record Version(long timestamp, long hash, long stamp, long ttlSeconds)
   /** The time that a purge must reach before it may forget a delete with this version. */
   public long deleteDue() {
     return Math.max(stamp, timestamp);
+  }
+
+  Version later(long micros) {
+    return new Version(timestamp + micros, hash, stamp, ttlSeconds);
   }
 
   /** Whether this is from an earlier write. Cells of one write differ only in their TTL. */

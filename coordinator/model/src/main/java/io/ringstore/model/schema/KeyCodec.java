@@ -23,6 +23,8 @@ import java.util.stream.Collectors;
  * <pre>
  * partition key  := (length | stored form)*      length := 1 byte below 80, else 80 and 2 bytes
  * clustering key := sortable form*
+ * register       := 90 | partition key           each after the header of the partition's keys
+ * receipt        := register | request id
  * </pre>
  *
  * The lengths keep ("ab","c") apart from ("a","bc"). These bytes are on disk: changing them needs a
@@ -74,6 +76,24 @@ public final class KeyCodec {
     return Key.wrap(key.array());
   }
 
+  /**
+   * The key of a partition's Paxos state. No delete of the partition covers it, or its receipts.
+   */
+  @SuppressWarnings("ByteBufferBackingArray") // Key.header allocates the buffer.
+  public Key register(Key partition) {
+    int length = partition.bytes().length - Key.HEADER_BYTES;
+    return Key.wrap(
+        Key.header(table, partition.token(), 1 + length)
+            .put(Key.NOTES)
+            .put(partition.bytes(), Key.HEADER_BYTES, length)
+            .array());
+  }
+
+  public boolean isRegister(Key key) {
+    return key.holdsNotes()
+        && decodePartition(key, new Value[partitionKey.size()]) == key.bytes().length;
+  }
+
   /** The key of one row. */
   public Key row(Key partition, List<Value> values) {
     if (values.size() != clusteringKey.size()) {
@@ -101,7 +121,8 @@ public final class KeyCodec {
 
   /** Puts a key's partition values at the start of {@code values}; returns the prefix's length. */
   public int decodePartition(Key key, Value[] values) {
-    ByteBuffer in = ByteBuffer.wrap(key.bytes()).position(Key.HEADER_BYTES);
+    ByteBuffer in =
+        ByteBuffer.wrap(key.bytes()).position(Key.HEADER_BYTES + (key.holdsNotes() ? 1 : 0));
     for (ColumnSchema column : partitionKey) {
       int length = in.get() & 0xFF;
       if (length == LONG_PART) {

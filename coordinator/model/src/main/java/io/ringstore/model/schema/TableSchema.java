@@ -81,6 +81,10 @@ public final class TableSchema {
     return definition.getName();
   }
 
+  public boolean isLinearizable() {
+    return definition.getLinearizable();
+  }
+
   /** All columns, by position. */
   public List<ColumnSchema> columns() {
     return columns;
@@ -109,6 +113,16 @@ public final class TableSchema {
           Failures.quote(name),
           columns.stream().limit(20).map(ColumnSchema::name).collect(Collectors.joining(", ")),
           columns.size() > 20 ? " and more" : "");
+    }
+    return column;
+  }
+
+  /** The column of this name outside the key, or a {@link Refusal}. */
+  public ColumnSchema valueColumn(String name) {
+    ColumnSchema column = column(name);
+    if (isKey(column)) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST, "column %s is part of the key, and belongs there alone", name);
     }
     return column;
   }

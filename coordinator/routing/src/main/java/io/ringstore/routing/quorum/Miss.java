@@ -2,11 +2,14 @@ package io.ringstore.routing.quorum;
 
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
 import java.util.List;
 import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Why a round did not meet its level.
@@ -14,9 +17,23 @@ import java.util.Locale;
  * @param mayPass whether another round, once the metadata or the marks have spread, may succeed
  */
 public record Miss(Failure failure, boolean mayPass) {
+  private static final Logger log = LoggerFactory.getLogger(Miss.class);
+
+  /** A linearizable read must take part in a round. No client sees it. */
+  public static final Miss UNSETTLED = refused(Reason.INTERNAL, "a round is under way");
+
+  static final Miss READS_TOO_MUCH =
+      refused(
+          Reason.LIMIT_EXCEEDED,
+          String.format(
+              Locale.ROOT,
+              "the rows that the write tests or puts into hold more than %,d bytes; split it",
+              Limits.ROW_BYTES));
+
   /** The verdicts of replicas that did not do the work, from the most telling to the least. */
   private static final List<Verdict> CAUSES =
       List.of(
+          Verdict.PREEMPTED,
           Verdict.STALE,
           Verdict.BEHIND,
           Verdict.PURGED,
@@ -31,6 +48,15 @@ public record Miss(Failure failure, boolean mayPass) {
     return CAUSES.stream().filter(cause -> cause == a || cause == b).findFirst().orElse(b);
   }
 
+  /** A {@link Refusal}'s failure. Anything else is a fault of this node, and is logged. */
+  public static Miss of(RuntimeException thrown) {
+    if (thrown instanceof Refusal refusal) {
+      return new Miss(refusal.failure(), false);
+    }
+    log.error("A request failed unexpectedly", thrown);
+    return refused(Reason.INTERNAL, "internal error; the node's log has more");
+  }
+
   static Miss timeout(String shortfall) {
     return new Miss(Failures.notApplied(Reason.TIMEOUT, "timed out: " + shortfall), false);
   }
@@ -41,6 +67,12 @@ public record Miss(Failure failure, boolean mayPass) {
           new Miss(
               Failures.notApplied(
                   Reason.NOT_ENOUGH_REPLICAS, shortfall + "; a change is still spreading"),
+              true);
+      case PREEMPTED ->
+          new Miss(
+              Failures.notApplied(
+                  Reason.TIMEOUT,
+                  "timed out: other nodes kept taking requests for the same partition"),
               true);
       case TOO_LARGE ->
           refused(

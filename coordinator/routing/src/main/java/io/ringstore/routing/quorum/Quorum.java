@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Shift;
+import io.ringstore.model.schema.TableSchema;
 import io.ringstore.routing.peer.ClusterView;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.Reason;
@@ -39,7 +40,7 @@ public final class Quorum {
   private final long staying;
 
   private Quorum(
-      Consistency level, int[] before, int @Nullable [] after, Metadata metadata, int self) {
+      Consistency level, int[] before, int @Nullable [] after, Metadata metadata, String localDc) {
     this.level = level == Consistency.CONSISTENCY_UNSPECIFIED ? Consistency.QUORUM : level;
     this.metadata = metadata;
     replicas =
@@ -49,37 +50,57 @@ public final class Quorum {
     long old = (1L << before.length) - 1;
     long next = after == null ? old : matching(member -> Ints.contains(after, member));
     staying = old & next;
-    Group[] oldGroups = groups(old, "", self);
+    Group[] oldGroups = groups(old, "", localDc);
     // A data centre that is only gaining replicas has no complete ones to read from.
     if (oldGroups.length == 0) {
       throw new Refusal(
           Reason.INVALID_REQUEST,
           "%s cannot be met: the keyspace has no replicas in data centre %s",
           level,
-          metadata.member(self).getDc());
+          localDc);
     }
     groups =
         after == null
             ? oldGroups
             : ObjectArrays.concat(
-                oldGroups, groups(next, " after the running plan", self), Group.class);
+                oldGroups, groups(next, " after the running plan", localDc), Group.class);
   }
 
   /**
    * The level among given replicas, as the member {@code self} means it. May throw {@link Refusal}.
    */
   public static Quorum of(Consistency level, int[] replicas, Metadata metadata, int self) {
-    return new Quorum(level, replicas, null, metadata, self);
+    return new Quorum(level, replicas, null, metadata, metadata.member(self).getDc());
   }
 
   public static Quorum forWrite(
       Consistency level, Shift shift, int range, Metadata metadata, int self) {
+    return joint(level, shift, range, metadata, metadata.member(self).getDc());
+  }
+
+  /** A majority in the table's home, or of all replicas: the same on every node. */
+  public static Quorum ofLinearizable(TableSchema table, long token, Metadata metadata) {
+    String home = table.definition().getHomeDc();
+    return joint(
+        home.isEmpty() ? Consistency.QUORUM : Consistency.LOCAL_QUORUM,
+        metadata.shift(table),
+        metadata.ranges().indexOf(token),
+        metadata,
+        home);
+  }
+
+  private static Quorum joint(
+      Consistency level, Shift shift, int range, Metadata metadata, String localDc) {
     return new Quorum(
         level,
         shift.before().replicas(range),
         shift.changes(range) ? shift.after().replicas(range) : null,
         metadata,
-        self);
+        localDc);
+  }
+
+  public static boolean isSingle(Consistency level) {
+    return level == Consistency.ONE || level == Consistency.LOCAL_ONE;
   }
 
   /**
@@ -88,8 +109,7 @@ public final class Quorum {
    */
   public static Quorum forRead(
       Consistency level, Shift shift, int range, Metadata metadata, int self) {
-    boolean single = level == Consistency.ONE || level == Consistency.LOCAL_ONE;
-    return single
+    return isSingle(level)
         ? of(level, shift.before().replicas(range), metadata, self)
         : forWrite(level, shift, range, metadata, self);
   }
@@ -112,13 +132,13 @@ public final class Quorum {
     return Arrays.stream(groups).noneMatch(group -> group.isMetBy(others));
   }
 
-  private Group[] groups(long members, String when, int self) {
+  private Group[] groups(long members, String when, String localDc) {
     return switch (level) {
       case CONSISTENCY_UNSPECIFIED, QUORUM -> new Group[] {majority(members, when)};
       case ONE -> new Group[] {new Group(members, 1, when)};
       case ALL -> new Group[] {new Group(members, Long.bitCount(members), when)};
       case LOCAL_ONE, LOCAL_QUORUM -> {
-        Group local = majorityIn(metadata.member(self).getDc(), members, when);
+        Group local = majorityIn(localDc, members, when);
         yield local.members == 0
             ? new Group[0]
             : new Group[] {

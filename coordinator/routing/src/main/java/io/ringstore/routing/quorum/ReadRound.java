@@ -83,6 +83,11 @@ public final class ReadRound implements Conversation {
     if ((awaited & bit) == 0) {
       return;
     }
+    if (!read.getRegister().isEmpty() && !vouches(reply)) {
+      end();
+      listener.onMissed(Miss.UNSETTLED);
+      return;
+    }
     if (reply.getVerdict() != Verdict.DONE) {
       cause = Miss.graver(cause, reply.getVerdict());
       answered &= ~bit;
@@ -95,6 +100,18 @@ public final class ReadRound implements Conversation {
     }
     awaited &= ~bit;
     advance();
+  }
+
+  /** Whether a reply leaves all replicas so far agreed on the last commit, with no round since. */
+  private boolean vouches(Reply reply) {
+    for (Page page : pages) {
+      if (page != null
+          && reply.hasPage()
+          && page.getLastCommit() != reply.getPage().getLastCommit()) {
+        return false;
+      }
+    }
+    return reply.getVerdict() != Verdict.UNSETTLED;
   }
 
   private void advance() {

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
-import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.peer.v1.Page;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
-import io.ringstore.peer.v1.TableTimes;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.peer.Conversation;
 import io.ringstore.routing.peer.Messenger;
@@ -69,7 +67,7 @@ final class WriteBack implements Conversation {
       }
     }
     id = messenger.open(this);
-    Marks marks = commonMarks(pages, span);
+    Marks marks = CommonMarks.of(messenger, quorum, sources, pages, span, request());
     if (marks == null) {
       miss(Miss.of(Verdict.PURGED, shortfall()));
       return;
@@ -83,28 +81,6 @@ final class WriteBack implements Conversation {
       copyTo(source.getKey(), all.without(source.getValue().rows().within(span).hashes()), marks);
     }
     answerIfHeld();
-  }
-
-  /**
-   * The marks that all sources read at. If they differ, one source may have read a row before the
-   * delete that another has since forgotten; the laggards are told, and the read must start again.
-   */
-  private @Nullable Marks commonMarks(@Nullable Page[] pages, KeySpan span) {
-    Map<Integer, Marks> marks = new TreeMap<>();
-    for (long left = sources; left != 0; left &= left - 1) {
-      int position = Long.numberOfTrailingZeros(left);
-      marks.put(
-          position,
-          Marks.of(requireNonNull(pages[position]).getMarks()).within(TokenRange.of(span)));
-    }
-    Marks latest = marks.values().stream().reduce(Marks.NONE, Marks::max);
-    marks.values().removeIf(latest::equals);
-    for (int laggard : marks.keySet()) {
-      TableTimes.Builder purge =
-          TableTimes.newBuilder().setTable(span.from().table()).setTimes(latest.toMessage());
-      messenger.send(quorum.member(laggard), request().setPurge(purge).build());
-    }
-    return marks.isEmpty() ? latest : null;
   }
 
   private void copyTo(int position, RowSet missing, Marks marks) {

@@ -94,6 +94,9 @@ public final class WriteRound implements Conversation {
       maybeApplied |=
           verdict == Verdict.LOST || verdict == Verdict.FAILED || verdict == Verdict.UNRECOGNIZED;
       cause = Miss.graver(cause, verdict);
+      if (verdict == Verdict.PREEMPTED) {
+        giveUpSoon(); // Another round is likelier to succeed than a silent replica to answer.
+      }
     }
     if (listener != null) {
       decide(listener);
@@ -111,9 +114,13 @@ public final class WriteRound implements Conversation {
       if (maybeApplied || awaited == 0) {
         miss();
       } else {
-        giveUpNanos = Math.min(giveUpNanos, messenger.loop().nanoTime() + STRAGGLER_NANOS);
+        giveUpSoon();
       }
     }
+  }
+
+  private void giveUpSoon() {
+    giveUpNanos = Math.min(giveUpNanos, messenger.loop().nanoTime() + STRAGGLER_NANOS);
   }
 
   @Override
@@ -146,7 +153,7 @@ public final class WriteRound implements Conversation {
 
   private void end() {
     messenger.close(id);
-    for (int i = 0; i < quorum.size() && stored != 0; i++) {
+    for (int i = 0; i < quorum.size() && stored != 0 && !keys.isEmpty(); i++) {
       if ((stored & 1L << i) == 0) {
         missedWrites.missed(quorum.member(i), keys);
       }

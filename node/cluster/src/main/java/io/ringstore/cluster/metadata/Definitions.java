@@ -92,9 +92,14 @@ public final class Definitions {
     Limits.check("the partition key", asked.getPartitionKeyCount(), Limits.KEY_COLUMNS, "columns");
     Limits.check(
         "the clustering key", asked.getClusteringKeyCount(), Limits.KEY_COLUMNS, "columns");
+    if (!asked.getHomeDc().isEmpty() && !asked.getLinearizable()) {
+      throw invalid("only a linearizable table has a home data centre");
+    }
     Table.Builder table =
         Table.newBuilder()
             .setName(asked.getName())
+            .setLinearizable(asked.getLinearizable())
+            .setHomeDc(asked.getHomeDc())
             .setDefaultTtlSeconds(asked.getDefaultTtlSeconds());
     int id = 0;
     for (Column column : asked.getPartitionKeyList()) {

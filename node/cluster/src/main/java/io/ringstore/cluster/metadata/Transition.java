@@ -1,8 +1,10 @@
 package io.ringstore.cluster.metadata;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
@@ -102,6 +104,7 @@ public final class Transition {
       case THROTTLE -> transition.state.setStreamBytesPerSecond(command.getThrottle());
       case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
     }
+    transition.requireHomes();
     return transition.finish(command.getId());
   }
 
@@ -161,12 +164,38 @@ public final class Transition {
     boolean sameKey =
         existing.getPartitionKeyList().equals(table.getPartitionKeyList())
             && existing.getClusteringKeyList().equals(table.getClusteringKeyList());
-    if (!request.getIfNotExists() || !sameKey) {
+    boolean sameKind =
+        existing.getLinearizable() == table.getLinearizable()
+            && existing.getHomeDc().equals(table.getHomeDc());
+    if (!request.getIfNotExists() || !sameKey || !sameKind) {
       throw new Refusal(
           Reason.ALREADY_EXISTS,
           "table %s already exists%s",
           table.getName(),
-          sameKey ? "" : ", with another key");
+          !sameKey
+              ? ", with another key"
+              : sameKind ? "" : ", and differs in whether or where it is linearizable");
+    }
+  }
+
+  /**
+   * A table's home must have replicas, now and after the running plan, or no round could be held.
+   */
+  private void requireHomes() {
+    for (Table table : tables.values()) {
+      String name = TableSchema.keyspaceOf(table.getName());
+      Keyspace now = requireNonNull(keyspaces.get(name));
+      String home = table.getHomeDc();
+      if (!home.isEmpty()
+          && !(now.containsReplication(home)
+              && state.getPlan().getKeyspacesOrDefault(name, now).containsReplication(home))) {
+        throw new Refusal(
+            Reason.CONFLICT,
+            "table %s has its home in data centre %s, so keyspace %s must have replicas there",
+            table.getName(),
+            Failures.quote(home),
+            name);
+      }
     }
   }
 

@@ -1,0 +1,153 @@
+package io.ringstore.routing.paxos;
+
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import io.ringstore.model.failure.Failures;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.key.Key;
+import io.ringstore.model.paxos.Ballot;
+import io.ringstore.routing.quorum.Miss;
+import io.ringstore.routing.time.Loop;
+import io.ringstore.v1.Reason;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs one partition's jobs in order, one round at a time; all that queued during a round share the
+ * next.
+ *
+ * <p>When coordinators compete, the later ballot wins. The loser rests for a random few rounds, and
+ * then comes back with the later ballot, so they take turns.
+ */
+final class PartitionQueue implements Round.Listener {
+  private static final long ROUND_BYTES = 1 << 20;
+  private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int MOST_DOUBLINGS = 4;
+
+  private final Proposer proposer;
+  private final Key partition;
+  private final Loop loop;
+  private final ArrayDeque<Job> waiting = new ArrayDeque<>();
+  private List<Job> taken = List.of();
+  private int mostJobs = Ballot.MOST_WRITES;
+  private int missesInARow;
+  private long startedNanos;
+
+  /** The latest ballot that is known to have been used. */
+  private long floorMicros;
+
+  /** How far a rival was ahead of this clock. Without it, a slow clock would never win. */
+  private long leadMicros;
+
+  PartitionQueue(Proposer proposer, Key partition) {
+    this.proposer = proposer;
+    this.partition = partition;
+    this.loop = proposer.messenger.loop();
+  }
+
+  void add(Job job) {
+    waiting.add(job);
+  }
+
+  void nextRound() {
+    startedNanos = loop.nanoTime();
+    taken = take();
+    if (taken.isEmpty()) {
+      proposer.onIdle(partition);
+      return;
+    }
+    long startMicros = Math.max(proposer.clock.now() + leadMicros, floorMicros + 1);
+    floorMicros = startMicros + (long) Ballot.MICROS_PER_WRITE * taken.size();
+    Ballot ballot = new Ballot(floorMicros, proposer.random.nextLong(Ballot.NONCES));
+    new Round(proposer, partition, ballot, startMicros, taken, this).start();
+  }
+
+  private List<Job> take() {
+    List<Job> jobs = new ArrayList<>();
+    long bytes = 0;
+    while (jobs.size() < mostJobs && bytes < ROUND_BYTES && !waiting.isEmpty()) {
+      Job job = waiting.remove();
+      if (startedNanos - job.deadlineNanos >= 0) {
+        job.miss(
+            Failures.notApplied(
+                Reason.TIMEOUT, "timed out behind other requests for the same partition"),
+            false);
+      } else {
+        jobs.add(job);
+        bytes += job.write == null ? 0 : job.write.request().getSerializedSize();
+        for (Key key : job.write == null ? Set.<Key>of() : job.write.reads()) {
+          bytes += key.bytes().length;
+        }
+      }
+    }
+    return jobs;
+  }
+
+  @Override
+  public void onDecided(List<Job> left) {
+    proposer.recordRound(loop.nanoTime() - startedNanos);
+    missesInARow = 0;
+    leadMicros = 0;
+    mostJobs = Math.min(2 * mostJobs, Ballot.MOST_WRITES);
+    again(left, 0);
+  }
+
+  @Override
+  public void onCleared(Ballot latest) {
+    floorMicros = Math.max(floorMicros, latest.micros());
+    again(taken, 0);
+  }
+
+  @Override
+  public void onPreempted(Ballot rival) {
+    floorMicros = Math.max(floorMicros, rival.micros());
+    leadMicros =
+        Longs.constrainToRange(rival.micros() - proposer.clock.now(), 0, Limits.CLOCK_BOUND_MICROS);
+    again(taken, restNanos());
+  }
+
+  @Override
+  public void onMissed(Miss miss) {
+    Reason reason = miss.failure().getReason();
+    if (reason == Reason.LIMIT_EXCEEDED && taken.size() > 1) {
+      mostJobs = taken.size() / 2;
+      again(taken, 0);
+      return;
+    }
+    // A ballot that was sealed on its way, or a lost reply, says nothing about the next round.
+    boolean mayPass =
+        miss.mayPass() || reason == Reason.STAMP_OUT_OF_RANGE || reason == Reason.TIMEOUT;
+    long rest = mayPass ? restNanos() : 0;
+    List<Job> left = new ArrayList<>();
+    for (Job job : taken) {
+      if (mayPass && job.deadlineNanos - loop.nanoTime() > rest) {
+        left.add(job);
+      } else {
+        // A table that has been truncated has other keys, which the request must work out anew.
+        job.miss(miss.failure(), reason == Reason.UNKNOWN_TABLE);
+      }
+    }
+    again(left, rest);
+  }
+
+  private long restNanos() {
+    long round = proposer.usualRoundNanos();
+    long longest =
+        Math.min((3 * round) << Math.min(missesInARow++, MOST_DOUBLINGS), LONGEST_REST_NANOS);
+    return round + proposer.random.nextLong(longest + 1);
+  }
+
+  private void again(List<Job> jobs, long restNanos) {
+    Lists.reverse(jobs).forEach(waiting::addFirst);
+    if (waiting.isEmpty()) {
+      proposer.onIdle(partition);
+    } else if (restNanos == 0) {
+      loop.execute(this::nextRound);
+    } else {
+      loop.schedule(restNanos, this::nextRound);
+    }
+  }
+}
