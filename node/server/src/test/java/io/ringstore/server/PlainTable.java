@@ -73,7 +73,7 @@ final class PlainTable {
             rows.getOrDefault(operation.getDeleteCells().getClusteringKeyList(), new ArrayList<>())
                 .removeIf(
                     cell -> operation.getDeleteCells().getColumnsList().contains(cell.column));
-        case KIND_NOT_SET -> throw new IllegalArgumentException("no kind");
+        case ADD, KIND_NOT_SET -> throw new IllegalArgumentException("no put or delete");
       }
     }
   }
