@@ -32,20 +32,26 @@ class LoopFuture<T> extends CompletableFuture<T> {
       return future.get();
     } catch (ExecutionException e) {
       if (e.getCause() instanceof RingstoreException cause) {
-        throw new RingstoreException(cause.failure(), cause.stampMicros());
+        throw new RingstoreException(cause.failure(), cause.stampMicros(), cause.requestId());
       }
       throw new IllegalStateException(e);
     } catch (InterruptedException e) {
       future.cancel(false);
-      throw interrupted();
+      throw interrupted(future instanceof Write write ? write.requestId : "");
     }
   }
 
   /** Restores the thread's interrupt, and returns the failure of the call that it cut short. */
   static RingstoreException interrupted() {
+    return interrupted("");
+  }
+
+  private static RingstoreException interrupted(String requestId) {
     Thread.currentThread().interrupt();
     return new RingstoreException(
-        Failures.unknown(Reason.TIMEOUT, "the caller was interrupted before the answer came"));
+        Failures.unknown(Reason.TIMEOUT, "the caller was interrupted before the answer came"),
+        0,
+        requestId);
   }
 
   @Override

@@ -4,13 +4,19 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CheckReturnValue;
+import io.ringstore.v1.Add;
+import io.ringstore.v1.ColumnTest;
+import io.ringstore.v1.Condition;
 import io.ringstore.v1.Delete;
 import io.ringstore.v1.DeleteCells;
 import io.ringstore.v1.MutateRequest;
-import io.ringstore.v1.MutateResponse;
+import io.ringstore.v1.Operation;
+import io.ringstore.v1.Operator;
 import io.ringstore.v1.Put;
 import io.ringstore.v1.SetValue;
 import io.ringstore.v1.Value;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -25,10 +31,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Puts and deletes in one partition, applied together by {@link #execute}. {@link #set}, {@link
  * #add}, {@link #remove} and {@link #ttl} belong to the put before them. Not thread-safe.
+ *
+ * <p>In a linearizable table it can also increment numbers, and have conditions. A condition tests
+ * the row that was named last, by an operation or by {@link #check}, as it is before the mutation.
+ * If any condition does not hold, no operation is applied.
  */
 public final class Mutation {
   private final RingstoreClient client;
   private final MutateRequest.Builder request;
+
+  /** The clustering key that conditions apply to; null if no row is named. */
+  private @Nullable List<Value> row;
 
   Mutation(RingstoreClient client, MutateRequest.Builder request) {
     this.client = client;
@@ -40,7 +53,7 @@ public final class Mutation {
   public Mutation put(Object... clusteringKey) {
     request
         .addOperationsBuilder()
-        .setPut(Put.newBuilder().addAllClusteringKey(Values.list(clusteringKey)));
+        .setPut(Put.newBuilder().addAllClusteringKey(nameRow(clusteringKey)));
     return this;
   }
 
@@ -72,11 +85,36 @@ public final class Mutation {
     return this;
   }
 
-  /** What the put writes expires after this long, in whole seconds. Zero is never. */
+  /** Starts to add to numbers in a row, with {@link #by}. A cell with no value counts as 0. */
+  @CanIgnoreReturnValue
+  public Mutation increment(Object... clusteringKey) {
+    request.addOperationsBuilder().getAddBuilder().addAllClusteringKey(nameRow(clusteringKey));
+    return this;
+  }
+
+  /** Adds to an int or a bigint column. The amount may be negative. */
+  @CanIgnoreReturnValue
+  public Mutation by(String column, long amount) {
+    return addAmount(column, Values.of(amount));
+  }
+
+  /** Adds to a decimal column. The amount may be negative. */
+  @CanIgnoreReturnValue
+  public Mutation by(String column, BigDecimal amount) {
+    return addAmount(column, Values.of(amount));
+  }
+
+  /**
+   * What the put or the increment writes expires after this long, in whole seconds. Zero is never.
+   */
   @CanIgnoreReturnValue
   public Mutation ttl(Duration ttl) {
     checkArgument(ttl.toNanosPart() == 0, "a TTL must be whole seconds, not %s", ttl);
-    currentPut().setTtlSeconds(ttl.toSeconds());
+    if (currentOperation().hasAdd()) {
+      currentOperation().getAddBuilder().setTtlSeconds(ttl.toSeconds());
+    } else {
+      currentPut().setTtlSeconds(ttl.toSeconds());
+    }
     return this;
   }
 
@@ -85,13 +123,14 @@ public final class Mutation {
   public Mutation delete(Object... clusteringKey) {
     request
         .addOperationsBuilder()
-        .setDelete(Delete.newBuilder().addAllClusteringKey(Values.list(clusteringKey)));
+        .setDelete(Delete.newBuilder().addAllClusteringKey(nameRow(clusteringKey)));
     return this;
   }
 
   @CanIgnoreReturnValue
   public Mutation deleteSlice(Slice slice) {
     request.addOperationsBuilder().setDeleteRange(slice.range());
+    row = null;
     return this;
   }
 
@@ -103,7 +142,69 @@ public final class Mutation {
         .setDeleteCells(
             DeleteCells.newBuilder()
                 .addAllColumns(columns)
-                .addAllClusteringKey(Values.list(clusteringKey)));
+                .addAllClusteringKey(nameRow(clusteringKey)));
+    return this;
+  }
+
+  /** Names a row for the conditions that follow, without changing it. */
+  @CanIgnoreReturnValue
+  public Mutation check(Object... clusteringKey) {
+    nameRow(clusteringKey);
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifExists() {
+    newCondition().setExists(true);
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifNotExists() {
+    newCondition().setExists(false);
+    return this;
+  }
+
+  /** A cell with no value, or of a missing row, equals null and nothing else. */
+  @CanIgnoreReturnValue
+  public Mutation ifEqual(String column, @Nullable Object value) {
+    return compare(column, Operator.EQUAL, value);
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifNotEqual(String column, @Nullable Object value) {
+    return compare(column, Operator.NOT_EQUAL, value);
+  }
+
+  /** Like the other three orderings, it does not hold for a cell with no value. */
+  @CanIgnoreReturnValue
+  public Mutation ifBelow(String column, Object value) {
+    return compare(column, Operator.LESS, value);
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifAtMost(String column, Object value) {
+    return compare(column, Operator.LESS_OR_EQUAL, value);
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifAbove(String column, Object value) {
+    return compare(column, Operator.GREATER, value);
+  }
+
+  @CanIgnoreReturnValue
+  public Mutation ifAtLeast(String column, Object value) {
+    return compare(column, Operator.GREATER_OR_EQUAL, value);
+  }
+
+  /**
+   * Names the write, so that a linearizable table applies it once however often it is executed, and
+   * gives each repeat the first answer. Without it, each execution is a new write.
+   */
+  @CanIgnoreReturnValue
+  public Mutation requestId(String id) {
+    checkArgument(!id.isEmpty(), "a request id cannot be empty");
+    request.setRequestId(id);
     return this;
   }
 
@@ -120,13 +221,55 @@ public final class Mutation {
     return request.build();
   }
 
+  /**
+   * Returns only if the mutation was applied.
+   *
+   * @throws ConditionNotMetException if a condition did not hold
+   */
   @CanIgnoreReturnValue
-  public MutateResponse execute() {
-    return client.mutate(toRequest());
+  public WriteResult execute() {
+    return tryExecute().requireApplied();
   }
 
-  public CompletableFuture<MutateResponse> executeAsync() {
-    return client.mutateAsync(toRequest());
+  public CompletableFuture<WriteResult> executeAsync() {
+    return tryExecuteAsync().thenApply(WriteResult::requireApplied);
+  }
+
+  /** For a condition that is expected to fail at times: ask {@link WriteResult#applied}. */
+  @CheckReturnValue
+  public WriteResult tryExecute() {
+    return new WriteResult(client.mutate(toRequest()));
+  }
+
+  @CheckReturnValue
+  public CompletableFuture<WriteResult> tryExecuteAsync() {
+    return client.mutateAsync(toRequest()).thenApply(WriteResult::new);
+  }
+
+  @CanIgnoreReturnValue
+  private List<Value> nameRow(Object[] clusteringKey) {
+    row = Values.list(clusteringKey);
+    return row;
+  }
+
+  private Condition.Builder newCondition() {
+    checkState(row != null, "name the condition's row first, with an operation or check(...)");
+    return request.addConditionsBuilder().addAllClusteringKey(row);
+  }
+
+  private Mutation compare(String column, Operator operator, @Nullable Object value) {
+    ColumnTest.Builder test =
+        ColumnTest.newBuilder().setName(column).setOperator(operator).setValue(Values.of(value));
+    newCondition().setColumn(test);
+    return this;
+  }
+
+  private Mutation addAmount(String column, Value amount) {
+    checkState(currentOperation().hasAdd(), "call increment(...) first");
+    Add.Builder add = currentOperation().getAddBuilder();
+    checkArgument(!add.containsColumns(column), "the column '%s' is given twice", column);
+    add.putColumns(column, amount);
+    return this;
   }
 
   private Mutation addElements(String column, Value more) {
@@ -137,8 +280,13 @@ public final class Mutation {
   }
 
   private Put.Builder currentPut() {
-    int last = request.getOperationsCount() - 1;
-    checkState(last >= 0 && request.getOperationsOrBuilder(last).hasPut(), "call put(...) first");
-    return request.getOperationsBuilder(last).getPutBuilder();
+    checkState(currentOperation().hasPut(), "call put(...) first");
+    return currentOperation().getPutBuilder();
+  }
+
+  /** An operation of no kind if there is none yet. */
+  private Operation.Builder currentOperation() {
+    int count = request.getOperationsCount();
+    return count == 0 ? Operation.newBuilder() : request.getOperationsBuilder(count - 1);
   }
 }

@@ -62,6 +62,11 @@ public final class Partition {
     return mutation().put(clusteringKey);
   }
 
+  /** Starts a mutation with {@link Mutation#increment}. */
+  public Mutation increment(Object... clusteringKey) {
+    return mutation().increment(clusteringKey);
+  }
+
   /** Starts a mutation with {@link Mutation#delete}. */
   public Mutation delete(Object... clusteringKey) {
     return mutation().delete(clusteringKey);

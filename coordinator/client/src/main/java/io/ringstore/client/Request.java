@@ -23,6 +23,7 @@ abstract class Request<T> extends LoopFuture<T> {
 
   final boolean localOnly;
   final int bytes;
+  private final boolean oneReplica;
 
   long deadlineNanos;
   int attempts;
@@ -53,6 +54,7 @@ abstract class Request<T> extends LoopFuture<T> {
     this.partitionKey = partitionKey;
     this.localOnly =
         consistency == Consistency.LOCAL_ONE || consistency == Consistency.LOCAL_QUORUM;
+    this.oneReplica = consistency == Consistency.ONE || consistency == Consistency.LOCAL_ONE;
     this.bytes = message.getSerializedSize();
   }
 
@@ -61,6 +63,11 @@ abstract class Request<T> extends LoopFuture<T> {
 
   /** The response in a result, or null if it holds none of this request's kind. */
   abstract @Nullable T response(Result result);
+
+  /** Whether a linearizable table answers it without a round. */
+  boolean mayBeStale() {
+    return oneReplica;
+  }
 
   /** Returns false if it cannot be sent until the cluster's time is known. */
   boolean prepare(StampClock clock, long nowNanos) {

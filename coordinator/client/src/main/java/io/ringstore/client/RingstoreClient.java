@@ -24,8 +24,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * A connection to a cluster. It is thread-safe, and meant to be shared and kept.
  *
  * <p>Requests go straight to a replica, share frames, and are retried on other nodes when that is
- * safe. Writes take effect in the order of the calls, whether or not the caller waits for each.
- * Every failure of a request is a {@link RingstoreException}.
+ * safe. Writes take effect in the order of the calls, whether or not the caller waits for each; in
+ * a linearizable table, only those that do not overlap in time do. Every failure of a request is a
+ * {@link RingstoreException}.
  *
  * <p>Futures complete on the client's one event loop, so their callbacks must not block. A blocking
  * call of this client from such a callback throws {@link IllegalStateException}.
@@ -34,6 +35,7 @@ public final class RingstoreClient implements AutoCloseable {
   private final EventLoopGroup group = Sockets.eventLoops("ringstore-client", 1);
   private final EventLoop loop = group.next();
   private final AtomicBoolean closed = new AtomicBoolean();
+  private final RequestIds requestIds = new RequestIds();
   private final Dispatcher dispatcher;
   private final UnaryCalls unaryCalls;
 
@@ -64,14 +66,19 @@ public final class RingstoreClient implements AutoCloseable {
     return new TopologyClient(unaryCalls);
   }
 
-  /** Applies puts and deletes to one partition. The client stamps a request that has no stamp. */
+  /**
+   * Changes one partition. The client supplies a missing stamp, and a missing request id unless it
+   * knows the table to be ordinary. A condition that does not hold is an answer, not a failure.
+   */
   public MutateResponse mutate(MutateRequest request) {
     LoopFuture.checkMayBlock(loop);
     return LoopFuture.await(mutateAsync(request));
   }
 
   public CompletableFuture<MutateResponse> mutateAsync(MutateRequest request) {
-    return dispatcher.submit(new Write(loop, request));
+    String id =
+        Write.needsId(request, dispatcher.routes()) ? requestIds.next() : request.getRequestId();
+    return dispatcher.submit(new Write(loop, request, id));
   }
 
   /** Reads one row. */

@@ -10,15 +10,17 @@ public final class RingstoreException extends RuntimeException {
 
   private final Failure failure;
   private final long stampMicros;
+  private final String requestId;
 
   public RingstoreException(Failure failure) {
-    this(failure, 0);
+    this(failure, 0, "");
   }
 
-  RingstoreException(Failure failure, long stampMicros) {
+  RingstoreException(Failure failure, long stampMicros, String requestId) {
     super(failure.getMessage());
     this.failure = failure;
     this.stampMicros = stampMicros;
+    this.requestId = requestId;
   }
 
   public Failure failure() {
@@ -36,10 +38,18 @@ public final class RingstoreException extends RuntimeException {
   }
 
   /**
-   * The stamp of a failed write, or 0 if it had none. Sending the write again with this stamp and
-   * {@code retry} set is safe whatever the outcome.
+   * The stamp of a failed write, or 0 if it had none. Sending the write again with this stamp, its
+   * {@link #requestId} and {@code retry} set is safe whatever the outcome.
    */
   public long stampMicros() {
     return stampMicros;
+  }
+
+  /**
+   * The id of a failed write, or "" if it needed none. In a linearizable table, the same write with
+   * this id takes effect once, whatever the outcome was, if it is sent within {@code purge_delay}.
+   */
+  public String requestId() {
+    return requestId;
   }
 }

@@ -15,16 +15,21 @@ import org.jspecify.annotations.Nullable;
  * Chooses the node for a request at one epoch: a local replica, else any local node, else any node.
  * Among equals it takes the one with the fewest calls in flight. That steers around a slow node,
  * and refills a node that has just answered with one large frame rather than many small ones.
+ *
+ * <p>A partition of a linearizable table is different: every client takes the same replica, near or
+ * far, because requests share rounds at one coordinator and compete between two.
  */
 final class Routes {
   private static final int[] NO_REPLICAS = {};
+
+  private record Peer(Link link, String dc, boolean local) {}
 
   private final @Nullable Metadata metadata;
   private final List<Link> all;
   private final List<Link> local;
 
   /** Indexed by member number. Empty when requests are not routed by token. */
-  private final @Nullable Link[] localMembers;
+  private final @Nullable Peer[] members;
 
   /** {@code links} is by address, and starts with the contact points. */
   Routes(
@@ -38,10 +43,12 @@ final class Routes {
     Set<String> localAddresses = localAddresses(settings, members, localDc);
     this.local = all.stream().filter(link -> localAddresses.contains(link.address())).toList();
     int highest = members.stream().mapToInt(Member::getNumber).max().orElse(0);
-    this.localMembers = new Link[settings.tokenAware() ? highest + 1 : 0];
+    this.members = new Peer[settings.tokenAware() ? highest + 1 : 0];
     for (Member member : members) {
-      if (settings.tokenAware() && localAddresses.contains(member.getAddress())) {
-        localMembers[member.getNumber()] = links.get(member.getAddress());
+      Link link = links.get(member.getAddress());
+      if (settings.tokenAware() && link != null) {
+        this.members[member.getNumber()] =
+            new Peer(link, member.getDc(), localAddresses.contains(link.address()));
       }
     }
   }
@@ -56,15 +63,22 @@ final class Routes {
     return request.localOnly && metadata != null ? local : all;
   }
 
+  /** Whether the table is known, and is not linearizable. */
+  boolean isOrdinary(String name) {
+    TableSchema table = findTable(name);
+    return table != null && !table.definition().getLinearizable();
+  }
+
   /** Null if no usable node is left that the request has not been told to avoid. */
   @Nullable Link choose(Request<?> request) {
+    TableSchema table = findTable(request.table);
+    int[] replicas = replicas(table, request);
     Link best = null;
-    for (int number : replicas(request)) {
-      Link replica = localMembers[number];
-      // An empty node may have taken a dead member's address, and would refuse the request.
-      if (replica != null && replica.isMember()) {
-        best = better(best, replica, request);
-      }
+    if (table != null && table.definition().getLinearizable() && !request.mayBeStale()) {
+      best = first(replicas, table.definition().getHomeDc(), request);
+    }
+    if (best == null) {
+      best = bestLocal(replicas, request);
     }
     if (best == null) {
       best = best(local, request);
@@ -72,12 +86,15 @@ final class Routes {
     return best != null || request.localOnly ? best : best(all, request);
   }
 
-  private int[] replicas(Request<?> request) {
-    if (metadata == null || localMembers.length == 0 || request.partitionKey.isEmpty()) {
-      return NO_REPLICAS;
-    }
-    TableSchema table = metadata.findTable(request.table);
-    if (table == null) {
+  private @Nullable TableSchema findTable(String name) {
+    return metadata == null ? null : metadata.findTable(name);
+  }
+
+  private int[] replicas(@Nullable TableSchema table, Request<?> request) {
+    if (metadata == null
+        || table == null
+        || members.length == 0
+        || request.partitionKey.isEmpty()) {
       return NO_REPLICAS;
     }
     try {
@@ -88,6 +105,34 @@ final class Routes {
     }
   }
 
+  /** The first usable replica in ring order: of the data centre, unless that is "". */
+  private @Nullable Link first(int[] replicas, String dc, Request<?> request) {
+    for (int number : replicas) {
+      Peer peer = serving(number);
+      if (peer != null && (dc.isEmpty() || dc.equals(peer.dc)) && takes(peer.link, request)) {
+        return peer.link;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Link bestLocal(int[] replicas, Request<?> request) {
+    Link best = null;
+    for (int number : replicas) {
+      Peer peer = serving(number);
+      if (peer != null && peer.local) {
+        best = better(best, peer.link, request);
+      }
+    }
+    return best;
+  }
+
+  private @Nullable Peer serving(int number) {
+    Peer peer = members[number];
+    // An empty node may have taken a dead member's address, and would refuse the request.
+    return peer != null && peer.link.isMember() ? peer : null;
+  }
+
   private static @Nullable Link best(List<Link> links, Request<?> request) {
     Link best = null;
     for (Link link : links) {
@@ -96,14 +141,12 @@ final class Routes {
     return best;
   }
 
-  private static @Nullable Link better(
-      @Nullable Link best, @Nullable Link other, Request<?> request) {
-    boolean wins =
-        other != null
-            && (best == null || other.load() < best.load())
-            && other.isUsable()
-            && !request.avoided.contains(other);
-    return wins ? other : best;
+  private static @Nullable Link better(@Nullable Link best, Link other, Request<?> request) {
+    return (best == null || other.load() < best.load()) && takes(other, request) ? other : best;
+  }
+
+  private static boolean takes(Link link, Request<?> request) {
+    return link.isUsable() && !request.avoided.contains(link);
   }
 
   /**

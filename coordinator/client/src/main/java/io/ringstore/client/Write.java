@@ -6,11 +6,18 @@ import io.ringstore.v1.Failure;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.MutateResponse;
 import io.ringstore.v1.Outcome;
+import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import org.jspecify.annotations.Nullable;
 
-/** A mutation. Its stamp is what makes it safe to send again: every copy is the same write. */
+/**
+ * A mutation. Its stamp, or in a linearizable table its id, is what makes it safe to send again:
+ * every copy is the same write.
+ */
 final class Write extends Request<MutateResponse> {
+  /** Empty if it has none. */
+  final String requestId;
+
   private final MutateRequest message;
   private long stampMicros;
 
@@ -22,13 +29,35 @@ final class Write extends Request<MutateResponse> {
   /** Whether a node should take the stamp although it has aged. */
   private boolean retry;
 
-  Write(EventExecutor loop, MutateRequest message) {
+  Write(EventExecutor loop, MutateRequest message, String requestId) {
     super(
         loop, message, message.getTable(), message.getPartitionKeyList(), message.getConsistency());
     this.message = message;
+    this.requestId = requestId;
     this.stampMicros = message.getStampMicros();
     this.retry = message.getRetry() && stampMicros != 0;
     this.inDoubt = retry;
+  }
+
+  /**
+   * Whether the client should name this write. A caller's own retry gets no id: a fresh one would
+   * make it a second write, where a node refuses one with none.
+   */
+  static boolean needsId(MutateRequest message, Routes routes) {
+    if (!message.getRequestId().isEmpty()
+        || (message.getRetry() && message.getStampMicros() != 0)) {
+      return false;
+    }
+    boolean decided = message.getConditionsCount() > 0;
+    for (int i = 0; i < message.getOperationsCount(); i++) {
+      decided |= message.getOperations(i).hasAdd();
+    }
+    return decided || !routes.isOrdinary(message.getTable());
+  }
+
+  @Override
+  boolean mayBeStale() {
+    return false;
   }
 
   @Override
@@ -42,7 +71,12 @@ final class Write extends Request<MutateResponse> {
 
   @Override
   void fill(Call.Builder call) {
-    call.setMutate(message.toBuilder().setStampMicros(stampMicros).setRetry(retry).build());
+    call.setMutate(
+        message.toBuilder()
+            .setStampMicros(stampMicros)
+            .setRetry(retry)
+            .setRequestId(requestId)
+            .build());
   }
 
   @Override
@@ -77,7 +111,11 @@ final class Write extends Request<MutateResponse> {
 
   @Override
   RingstoreException exception(Failure last) {
-    Outcome outcome = inDoubt ? Outcome.OUTCOME_UNKNOWN : Outcome.NOT_APPLIED;
-    return new RingstoreException(last.toBuilder().setOutcome(outcome).build(), stampMicros);
+    // These are the partition's verdict on the id, and so on every copy.
+    boolean verdict =
+        last.getReason() == Reason.OVERFLOW || last.getReason() == Reason.REQUEST_ID_REUSED;
+    Outcome outcome = inDoubt && !verdict ? Outcome.OUTCOME_UNKNOWN : Outcome.NOT_APPLIED;
+    return new RingstoreException(
+        last.toBuilder().setOutcome(outcome).build(), stampMicros, requestId);
   }
 }
