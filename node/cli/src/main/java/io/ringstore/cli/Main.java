@@ -8,6 +8,7 @@ import io.ringstore.cli.repair.CheckCommand;
 import io.ringstore.cli.repair.RepairCommand;
 import io.ringstore.cli.ring.StatusCommand;
 import io.ringstore.cli.ring.TokenCommand;
+import io.ringstore.cli.rows.AddCommand;
 import io.ringstore.cli.rows.DeleteCommand;
 import io.ringstore.cli.rows.GetCommand;
 import io.ringstore.cli.rows.LocateCommand;
@@ -61,6 +62,7 @@ public final class Main {
           KeyspaceCommand.class,
           TableCommand.class,
           PutCommand.class,
+          AddCommand.class,
           GetCommand.class,
           QueryCommand.class,
           DeleteCommand.class,

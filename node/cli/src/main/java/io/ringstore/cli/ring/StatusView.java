@@ -135,6 +135,7 @@ final class StatusView {
         .put("owns", node.getOwns())
         .put("rows", node.hasLoad() ? load.getRows() : null)
         .put("tombstones", node.hasLoad() ? load.getTombstones() : null)
+        .put("notes", node.hasLoad() ? load.getNotes() : null)
         .put("bytes", node.hasLoad() ? load.getBytes() : null)
         .put("store_failed", node.hasLoad() ? load.getStoreFailed() : null)
         .put("healing", node.hasLoad() ? json(load.getHealing()) : null);

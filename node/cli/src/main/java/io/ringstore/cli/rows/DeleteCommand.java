@@ -8,6 +8,7 @@ import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.Operation;
 import io.ringstore.v1.Value;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,14 +20,15 @@ import picocli.CommandLine.Option;
     description = {
       "Delete cells, a row, a range of rows or a partition.",
       "The whole key names a row; the first clustering columns, all rows that start with them; the"
-          + " partition key alone, the whole partition."
+          + " partition key alone, the whole partition. Conditions need a linearizable table and a whole key; if one does not hold, it shows the row and exits 3."
     },
     footer = {
       "  ringstore delete shop.orders customer=ann placed=2027-01-04T10:00:00Z",
       "  ringstore delete shop.orders customer=ann placed=2027-01-04T10:00:00Z --columns note",
-      "  ringstore delete shop.orders customer=ann --to placed=2027-01-01T00:00:00Z"
+      "  ringstore delete shop.orders customer=ann --to placed=2027-01-01T00:00:00Z",
+      "  ringstore delete bank.accounts id=a --if balance=0"
     })
-public final class DeleteCommand implements Runnable, Writes {
+public final class DeleteCommand implements Callable<Integer>, Writes {
   private final GlobalOptions options;
 
   @Mixin private final RowArguments arguments = new RowArguments();
@@ -47,7 +49,7 @@ public final class DeleteCommand implements Runnable, Writes {
   }
 
   @Override
-  public void run() {
+  public Integer call() {
     if (columns != null && bounds.given()) {
       throw new UsageException("--columns deletes cells of one row, so it takes no bounds");
     }
@@ -66,7 +68,7 @@ public final class DeleteCommand implements Runnable, Writes {
         delete.getDeleteBuilder().addAllClusteringKey(values.takeClusteringRun(0));
       }
       values.requireOnlyKey();
-      write.send(client, arguments.table(), partitionKey, delete);
+      return write.send(client, values.table(), partitionKey, delete);
     }
   }
 }

@@ -3,7 +3,6 @@ package io.ringstore.cli.rows;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
-import io.ringstore.cli.shell.TtlText;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.shell.Writes;
 import io.ringstore.cli.text.ValueText;
@@ -21,7 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,13 +30,15 @@ import picocli.CommandLine.Option;
     name = "put",
     description = {
       "Write a row, or some of its cells.",
-      "Give every key column. Columns that are left out keep their values."
+      "Give every key column. Columns that are left out keep their values. Conditions need a linearizable table; if one does not hold, it shows the row and exits 3."
     },
     footer = {
       "  ringstore put shop.orders customer=ann placed=2027-01-04T10:00:00Z total=9.5 --ttl 30d",
-      "  ringstore put shop.orders customer=ann placed=2027-01-04T10:00:00Z --add tags=gift"
+      "  ringstore put shop.orders customer=ann placed=2027-01-04T10:00:00Z --add tags=gift",
+      "  ringstore put bank.accounts id=a balance=5 --if-not-exists",
+      "  ringstore put bank.accounts id=a balance=1 --if balance=5"
     })
-public final class PutCommand implements Runnable, Writes {
+public final class PutCommand implements Callable<Integer>, Writes {
   private final GlobalOptions options;
 
   @Mixin private final RowArguments arguments = new RowArguments();
@@ -58,14 +59,7 @@ public final class PutCommand implements Runnable, Writes {
       description = "Remove a set's elements or a map's keys: one, or a JSON array.")
   private List<String> removals = new ArrayList<>();
 
-  @Option(
-      names = "--ttl",
-      paramLabel = "TIME",
-      converter = TtlText.class,
-      description =
-          "Expire this write after 90s, 15m, 12h, 30d...; 0 is never. Default: the table's.")
-  private @Nullable Long ttlSeconds;
-
+  @Mixin private final TtlOption ttl = new TtlOption();
   @Mixin private final WriteOptions write;
 
   PutCommand(GlobalOptions options, Terminal terminal) {
@@ -74,7 +68,7 @@ public final class PutCommand implements Runnable, Writes {
   }
 
   @Override
-  public void run() {
+  public Integer call() {
     try (RingstoreClient client = options.connect()) {
       NamedValues values = arguments.resolve(client);
       List<Value> partitionKey = values.takePartitionKey();
@@ -91,10 +85,8 @@ public final class PutCommand implements Runnable, Writes {
       put.putAllAddElements(elements(values.table(), additions, true));
       elements(values.table(), removals, false)
           .forEach((column, keys) -> put.putRemoveElements(column, keys.getSetValue()));
-      if (ttlSeconds != null) {
-        put.setTtlSeconds(ttlSeconds);
-      }
-      write.send(client, arguments.table(), partitionKey, Operation.newBuilder().setPut(put));
+      ttl.ifGiven(put::setTtlSeconds);
+      return write.send(client, values.table(), partitionKey, Operation.newBuilder().setPut(put));
     }
   }
 

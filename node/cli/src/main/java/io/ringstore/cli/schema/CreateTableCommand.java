@@ -2,6 +2,7 @@ package io.ringstore.cli.schema;
 
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.TtlText;
+import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.shell.Writes;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.CreateTableRequest;
@@ -17,7 +18,9 @@ import picocli.CommandLine.Parameters;
     description = {"Create a table.", TableText.TYPES},
     footer = {
       "  ringstore table create shop.orders --partition-key customer:text \\",
-      "      --clustering-key placed:timestamp:desc --column total:double --column 'tags:set<text>'"
+      "      --clustering-key placed:timestamp:desc --column total:double --column 'tags:set<text>'",
+      "  ringstore table create bank.accounts --partition-key id:text --column balance:bigint \\",
+      "      --linearizable"
     })
 final class CreateTableCommand implements Runnable, Writes {
   private final GlobalOptions options;
@@ -52,8 +55,23 @@ final class CreateTableCommand implements Runnable, Writes {
   private long defaultTtlSeconds;
 
   @Option(
+      names = "--linearizable",
+      description =
+          "Give each partition's reads and writes one order, which allows conditions and adds."
+              + " It cannot be changed later.")
+  private boolean linearizable;
+
+  @Option(
+      names = "--home-dc",
+      paramLabel = "DC",
+      description =
+          "With --linearizable: this data centre's replicas alone decide that order. Default: a"
+              + " majority of all replicas does.")
+  private String homeDc = "";
+
+  @Option(
       names = "--if-not-exists",
-      description = "Succeed, and change nothing, if the table exists with the same key.")
+      description = "Succeed, and change nothing, if the table exists with the same key and kind.")
   private boolean ifNotExists;
 
   CreateTableCommand(GlobalOptions options) {
@@ -62,6 +80,9 @@ final class CreateTableCommand implements Runnable, Writes {
 
   @Override
   public void run() {
+    if (!linearizable && !homeDc.isEmpty()) {
+      throw new UsageException("--home-dc needs --linearizable");
+    }
     CreateTableRequest request =
         CreateTableRequest.newBuilder()
             .setTable(
@@ -70,7 +91,9 @@ final class CreateTableCommand implements Runnable, Writes {
                     .addAllPartitionKey(TableText.columns(partitionKey))
                     .addAllClusteringKey(TableText.clusteringColumns(clusteringKey))
                     .addAllColumns(TableText.columns(columns))
-                    .setDefaultTtlSeconds(defaultTtlSeconds))
+                    .setDefaultTtlSeconds(defaultTtlSeconds)
+                    .setLinearizable(linearizable)
+                    .setHomeDc(homeDc))
             .setIfNotExists(ifNotExists)
             .build();
     try (RingstoreClient client = options.connect()) {

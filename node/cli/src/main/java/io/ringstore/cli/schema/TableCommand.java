@@ -57,19 +57,21 @@ public final class TableCommand {
         tables.forEach(table -> terminal.out().println(TableText.json(table)));
         return;
       }
-      TextTable list = new TextTable("Table", "Partition key", "Clustering key", "Other columns");
+      TextTable list =
+          new TextTable("Table", "Partition key", "Clustering key", "Other columns", "Kind");
       for (Table table : tables) {
         list.add(
             table.getName(),
             TableText.format(table.getPartitionKeyList()),
             TableText.format(table.getClusteringKeyList()),
-            Integer.toString(table.getColumnsCount()));
+            Integer.toString(table.getColumnsCount()),
+            TableText.kind(table));
       }
       list.print(terminal.out());
     }
   }
 
-  @Command(name = "describe", description = "Show a table's columns, key and default TTL.")
+  @Command(name = "describe", description = "Show a table's columns, key, kind and default TTL.")
   static final class Describe implements Runnable {
     private final GlobalOptions options;
     private final Terminal terminal;
@@ -90,7 +92,10 @@ public final class TableCommand {
       }
       long ttl = table.getDefaultTtlSeconds();
       options.report(
-          "Table " + name + (ttl == 0 ? "" : ", default TTL " + TtlText.format(ttl)),
+          "Table "
+              + name
+              + (table.getLinearizable() ? ", " + TableText.kind(table) : "")
+              + (ttl == 0 ? "" : ", default TTL " + TtlText.format(ttl)),
           TableText.json(table));
       if (options.json()) {
         return;

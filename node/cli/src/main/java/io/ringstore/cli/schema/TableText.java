@@ -3,6 +3,7 @@ package io.ringstore.cli.schema;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.v1.Column;
@@ -56,6 +57,13 @@ final class TableText {
         .collect(joining(" "));
   }
 
+  static String kind(Table table) {
+    if (!table.getLinearizable()) {
+      return "ordinary";
+    }
+    return table.getHomeDc().isEmpty() ? "linearizable" : "linearizable in " + table.getHomeDc();
+  }
+
   static JsonObject json(Table table) {
     return new JsonObject()
         .put("name", table.getName())
@@ -66,7 +74,9 @@ final class TableText {
                 .map(column -> json(column).put("order", column.getDescending() ? "desc" : "asc"))
                 .toList())
         .put("columns", table.getColumnsList().stream().map(TableText::json).toList())
-        .put("default_ttl_seconds", table.getDefaultTtlSeconds());
+        .put("default_ttl_seconds", table.getDefaultTtlSeconds())
+        .put("linearizable", table.getLinearizable())
+        .put("home_dc", Strings.emptyToNull(table.getHomeDc()));
   }
 
   private static JsonObject json(Column column) {

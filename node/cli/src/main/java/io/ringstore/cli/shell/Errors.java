@@ -8,6 +8,7 @@ import io.ringstore.server.config.ConfigException;
 import io.ringstore.server.disk.StartException;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Outcome;
+import io.ringstore.v1.Reason;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -86,6 +87,9 @@ public final class Errors
 
   /** The exit status for a request that the cluster did not carry out. */
   public static int statusOf(Failure failure) {
+    if (failure.getReason() == Reason.NOT_LINEARIZABLE) {
+      return ExitStatus.USAGE;
+    }
     return switch (Status.fromCodeValue(failure.getCode()).getCode()) {
       case INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS -> ExitStatus.USAGE;
       default -> ExitStatus.FAILED;

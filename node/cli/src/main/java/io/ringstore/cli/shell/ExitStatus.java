@@ -11,6 +11,7 @@ public final class ExitStatus {
   public static final int USAGE = 2;
 
   public static final int NO_SUCH_ROW = 3;
+  public static final int CONDITION_NOT_MET = 3;
 
   /** The output's reader has had enough, as {@code head} does; what SIGPIPE would give. */
   public static final int CLOSED_PIPE = 141;

@@ -1,11 +1,14 @@
 package io.ringstore.cli.transfer;
 
 import io.ringstore.client.RingstoreException;
+import io.ringstore.model.key.Key;
 import io.ringstore.v1.MutateRequest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
@@ -16,7 +19,8 @@ import java.util.function.Function;
  * Not thread-safe.
  *
  * <p>The last of duplicate keys wins: the client orders writes as they were called, and a mutation
- * applies its operations in order.
+ * applies its operations in order. A linearizable table does not go by the order of calls, so there
+ * a row waits for its duplicate's answer.
  */
 final class WriteWindow {
   static final int MUTATIONS_IN_FLIGHT = 1024;
@@ -31,6 +35,7 @@ final class WriteWindow {
   private final Function<MutateRequest, CompletableFuture<?>> cluster;
   private final Tally tally;
   private final Queue<Sent> inFlight = new ArrayDeque<>();
+  private final Set<Key> exclusiveRowsInFlight = new HashSet<>();
   private int rowsInFlight;
   private long bytesInFlight;
   private List<RowWrite> gathered = new ArrayList<>();
@@ -73,7 +78,8 @@ final class WriteWindow {
   }
 
   private void send() {
-    while (!inFlight.isEmpty() && (inFlight.element().result.isDone() || isFull())) {
+    while (!inFlight.isEmpty()
+        && (inFlight.element().result.isDone() || isFull() || repeatsARowInFlight())) {
       settleOldest();
     }
     List<RowWrite> rows = gathered;
@@ -84,6 +90,9 @@ final class WriteWindow {
           template.toBuilder().addAllPartitionKey(rows.get(0).partitionKey());
       for (RowWrite row : rows) {
         request.addOperations(row.put());
+        if (row.exclusiveRow() != null) {
+          exclusiveRowsInFlight.add(row.exclusiveRow());
+        }
       }
       inFlight.add(new Sent(rows, gatheredBytes, cluster.apply(request.build())));
       rowsInFlight += rows.size();
@@ -99,10 +108,18 @@ final class WriteWindow {
         || bytesInFlight + gatheredBytes > BYTES_IN_FLIGHT;
   }
 
+  private boolean repeatsARowInFlight() {
+    return !exclusiveRowsInFlight.isEmpty()
+        && gathered.stream().anyMatch(row -> exclusiveRowsInFlight.contains(row.exclusiveRow()));
+  }
+
   private void settleOldest() {
     Sent sent = inFlight.remove();
     bytesInFlight -= sent.bytes;
     rowsInFlight -= sent.rows.size();
+    if (!exclusiveRowsInFlight.isEmpty()) {
+      sent.rows.forEach(row -> exclusiveRowsInFlight.remove(row.exclusiveRow()));
+    }
     try {
       sent.result.join();
       tally.written(sent.rows.size());

@@ -8,6 +8,7 @@ import io.ringstore.cli.shell.Terminal;
 import io.ringstore.client.RingstoreException;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.schema.TableSchema;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Reason;
@@ -34,6 +35,7 @@ class ImportTest {
   private int inFlight;
   private int mostInFlight;
   private Runnable onSend = () -> {};
+  private TableSchema table = Tables.of(List.of("id:int", "v:text"));
   private Import running;
 
   private int run(String file, boolean skipBadRows) throws IOException {
@@ -46,7 +48,7 @@ class ImportTest {
     return running.copy(
         new Input("-", new ByteArrayInputStream(file.getBytes(UTF_8)), UTF_8),
         Tables.options(),
-        new RowWrites(Tables.of(List.of("id:int", "v:text")), false, null),
+        new RowWrites(table, false, null),
         skipBadRows);
   }
 
@@ -74,6 +76,17 @@ class ImportTest {
     return IntStream.range(2, count + 2)
         .mapToObj(line -> line + "," + value + "\n")
         .collect(joining("", "id,v\n", ""));
+  }
+
+  @Test
+  void inALinearizableTableARowWaitsForItsDuplicateAndForNothingElse() throws IOException {
+    table = TableSchema.of(table.definition().toBuilder().setLinearizable(true).build());
+    List<Integer> inFlightAtEachSend = new ArrayList<>();
+    onSend = () -> inFlightAtEachSend.add(inFlight);
+
+    assertThat(run("id,v\n1,a\n2,a\n3,a\n2,b\n1,b\n", false)).isZero();
+
+    assertThat(inFlightAtEachSend).containsExactly(1, 2, 3, 2, 3);
   }
 
   @Test

@@ -25,6 +25,7 @@ final class NodeMeters {
   NodeMeters() {
     gauge("rows", "Live rows.", r -> r.load().getRows());
     gauge("tombstones", "Deletions that are not yet purged.", r -> r.load().getTombstones());
+    gauge("notes", "Ballots and request ids that are not yet purged.", r -> r.load().getNotes());
     gauge("stored.bytes", "Rows and keys, before compression.", r -> r.load().getBytes());
     gauge(
         "agreement.age.seconds",
