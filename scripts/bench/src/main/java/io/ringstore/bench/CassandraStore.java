@@ -42,12 +42,17 @@ final class CassandraStore implements Store {
     session = CqlSession.builder().withConfigLoader(config).build();
   }
 
-  static CassandraStore start(Options options, Workspace workspace)
+  static CassandraStore start(Options options, Workspace workspace, boolean conditional)
       throws IOException, InterruptedException {
     Path peer = options.root.resolve("scripts/bench/peer");
     if (!Files.exists(peer.resolve("lib"))) {
       // The launcher would do this itself, but then the download would be timed.
       workspace.run("mvn", "-q", "-B", "-f", peer.resolve("pom.xml"), "package");
+    }
+    if (conditional) {
+      // A Paxos round holds a request thread while it waits, so more of them do better.
+      workspace.setUnlessInherited("PEER_THREADS", "4");
+      workspace.setUnlessInherited("PEER_CQL_THREADS", "32");
     }
     Path launcher = peer.resolve("cluster");
     workspace.stopWith(launcher, "down", workspace.cluster());
@@ -64,9 +69,7 @@ final class CassandraStore implements Store {
     return drivers.computeIfAbsent(
         layout.tableIn(keyspace),
         table -> {
-          session.execute(
-              "CREATE KEYSPACE IF NOT EXISTS %s WITH replication =".formatted(keyspace)
-                  + " {'class': 'NetworkTopologyStrategy', 'datacenter1': 3}");
+          createKeyspace(keyspace);
           session.execute(
               layout == Layout.WIDE
                   ? "CREATE TABLE %s (part bigint, id bigint, value blob, PRIMARY KEY (part, id))"
@@ -87,6 +90,12 @@ final class CassandraStore implements Store {
   }
 
   @Override
+  public Versions versions(String keyspace, String table) {
+    createKeyspace(keyspace);
+    return new CassandraVersions(session, keyspace + "." + table);
+  }
+
+  @Override
   public Replicas replicas(Options options, Workspace workspace) {
     return new CassandraReplicas(options, workspace);
   }
@@ -99,5 +108,11 @@ final class CassandraStore implements Store {
   @Override
   public void close() {
     session.close();
+  }
+
+  private void createKeyspace(String keyspace) {
+    session.execute(
+        "CREATE KEYSPACE IF NOT EXISTS %s WITH replication =".formatted(keyspace)
+            + " {'class': 'NetworkTopologyStrategy', 'datacenter1': 3}");
   }
 }

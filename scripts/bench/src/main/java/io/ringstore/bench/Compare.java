@@ -83,7 +83,7 @@ public final class Compare implements Callable<Integer> {
     List<Duration> startTimes = new ArrayList<>();
     while (startTimes.size() < starts) {
       try (Workspace workspace = new Workspace(options.dir);
-          Store store = side.start(options, workspace)) {
+          Store store = side.start(options, workspace, rows.get(0))) {
         startTimes.add(store.startTime());
         Trial trial = new Trial(options, side, workspace, store, startTimes);
         trial.note("started in " + store.startTime().toMillis() + " ms");
@@ -102,7 +102,7 @@ public final class Compare implements Callable<Integer> {
     long peakMib = 0;
     while (runs.size() < options.repeats) {
       try (Workspace workspace = new Workspace(options.dir);
-          Store store = side.start(options, workspace)) {
+          Store store = side.start(options, workspace, row)) {
         Trial trial = new Trial(options, side, workspace, store, List.of(store.startTime()));
         runs.add(row.measure(trial));
         peakMib = Math.max(peakMib, trial.nodes.peakResidentMib());

@@ -87,6 +87,11 @@ final class RingstoreStore implements Store {
   }
 
   @Override
+  public Versions versions(String keyspace, String table) {
+    return new RingstoreVersions(client, keyspace, table);
+  }
+
+  @Override
   public Replicas replicas(Options options, Workspace workspace) {
     return new RingstoreReplicas(options, workspace, client);
   }

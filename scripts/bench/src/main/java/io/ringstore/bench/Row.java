@@ -26,6 +26,8 @@ enum Row {
   REPAIR_MISSING("s"),
   REPAIR_COST("ops/s"),
   REPAIR_10X("s"),
+  CAS("ops/s"),
+  HOT_COUNTER("ops/s"),
   JOIN("s"),
   JOIN_P99("ms");
 
@@ -56,10 +58,13 @@ enum Row {
   }
 
   /**
-   * Rows with the same leader share a cluster. Repairs depend on how much the nodes hold, and a
-   * join changes the cluster for good.
+   * Rows with the same leader share a cluster. Repairs depend on how much the nodes hold, Cassandra
+   * needs other settings for conditional writes, and a join changes the cluster for good.
    */
   Row leader() {
+    if (this == CAS || this == HOT_COUNTER) {
+      return CAS;
+    }
     return isJoin() ? this : EnumSet.range(REPAIR, REPAIR_10X).contains(this) ? REPAIR : START;
   }
 
@@ -84,6 +89,8 @@ enum Row {
       case REPAIR_MISSING -> trial.repairs().measureMissing();
       case REPAIR_COST -> trial.repairs().measureCost();
       case REPAIR_10X -> trial.repairs().measureTenfold();
+      case CAS -> new Uncontended(trial).measure();
+      case HOT_COUNTER -> new HotCounter(trial).measure();
       case JOIN -> trial.joins().measureTime();
       case JOIN_P99 -> trial.joins().measureLatency();
     };

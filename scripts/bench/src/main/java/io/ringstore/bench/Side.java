@@ -22,10 +22,12 @@ enum Side {
         options.warmUpSeconds != null ? options.warmUpSeconds : warmUpSeconds);
   }
 
-  Store start(Options options, Workspace workspace) throws IOException, InterruptedException {
+  /** Starts a cluster for the rows that share one with {@code row}. */
+  Store start(Options options, Workspace workspace, Row row)
+      throws IOException, InterruptedException {
     return this == RINGSTORE
         ? RingstoreStore.start(options, workspace)
-        : CassandraStore.start(options, workspace);
+        : CassandraStore.start(options, workspace, row.leader() == Row.CAS);
   }
 
   @Override

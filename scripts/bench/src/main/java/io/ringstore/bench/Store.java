@@ -20,6 +20,9 @@ interface Store extends AutoCloseable {
   /** Reads one of {@link Options#SCAN_SPLITS} parts of an open narrow table, a page ahead. */
   void scan(String keyspace, int split, Reply reply);
 
+  /** Creates a new table for conditional writes, and its keyspace if that is missing. */
+  Versions versions(String keyspace, String table);
+
   Replicas replicas(Options options, Workspace workspace);
 
   Growth growth(Options options, Workspace workspace);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One running store under measurement. It fills tables and warms each kind of work as needed. */
 final class Trial {
-  private static final String KEYSPACE = "bench";
+  static final String KEYSPACE = "bench";
 
   /** Keeps the store busy for about as long as it is told. */
   interface Load {
@@ -164,7 +164,7 @@ final class Trial {
   }
 
   /** At least half of the full warm-up for a new kind of work, and all of it in total. */
-  private Duration warmUp(boolean familiar) {
+  Duration warmUp(boolean familiar) {
     Duration full = side.warmUp(options);
     return Comparators.max(full.minus(loaded), full.dividedBy(familiar ? 10 : 2));
   }

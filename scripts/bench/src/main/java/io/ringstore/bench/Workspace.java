@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Workspace implements AutoCloseable {
   private final Path dir;
+  private final Map<String, String> variables = new HashMap<>();
   private @Nullable Process running;
   private List<String> stopCommand = List.of();
   private boolean closed;
@@ -40,6 +43,11 @@ final class Workspace implements AutoCloseable {
     stopCommand = words(command);
   }
 
+  /** Gives later commands an environment variable, unless this process has one of that name. */
+  void setUnlessInherited(String variable, String value) {
+    variables.put(variable, value);
+  }
+
   /** Runs a command to its end, and returns how long it took. */
   Duration run(Object... command) throws IOException, InterruptedException {
     return runInto(file("stdout"), command);
@@ -51,6 +59,7 @@ final class Workspace implements AutoCloseable {
         new ProcessBuilder(words(command))
             .redirectOutput(output.toFile())
             .redirectError(errors.toFile());
+    variables.forEach(builder.environment()::putIfAbsent);
     long start = System.nanoTime();
     if (start(builder).waitFor() != 0) {
       throw new IOException(

@@ -1,0 +1,79 @@
+package io.ringstore.bench;
+
+import com.google.common.base.Throwables;
+import io.ringstore.cli.load.Tally;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** One timed run of a closed loop: each lane starts its next request when its last has ended. */
+final class Lanes {
+  /** Starts one request of a lane. Its result says whether it counts as an operation. */
+  interface Step {
+    CompletionStage<Boolean> start(int lane);
+  }
+
+  private static final long PAUSE_AFTER_FAILURE_MILLIS = 10;
+
+  private final Step step;
+  private final long endNanos;
+  private final CountDownLatch running;
+  private final Histogram micros = new Histogram(3);
+  private long failed;
+  private @Nullable String lastError;
+
+  private Lanes(int count, long endNanos, Step step) {
+    this.step = step;
+    this.endNanos = endNanos;
+    this.running = new CountDownLatch(count);
+  }
+
+  /** Returns once nothing is in flight. */
+  static Tally run(int count, Duration length, Step step) throws InterruptedException {
+    long start = System.nanoTime();
+    Lanes lanes = new Lanes(count, start + length.toNanos(), step);
+    for (int lane = 0; lane < count; lane++) {
+      lanes.next(lane);
+    }
+    lanes.running.await();
+    return new Tally(
+        Duration.ofNanos(System.nanoTime() - start), lanes.micros, lanes.failed, lanes.lastError);
+  }
+
+  private void next(int lane) {
+    long start = System.nanoTime();
+    if (start - endNanos >= 0) {
+      running.countDown();
+      return;
+    }
+    var unused =
+        step.start(lane)
+            .whenComplete(
+                (counts, error) -> {
+                  if (error != null) {
+                    fail(error);
+                    CompletableFuture.delayedExecutor(
+                            PAUSE_AFTER_FAILURE_MILLIS, TimeUnit.MILLISECONDS)
+                        .execute(() -> next(lane));
+                    return;
+                  }
+                  if (counts) {
+                    record(System.nanoTime() - start);
+                  }
+                  next(lane);
+                });
+  }
+
+  private synchronized void record(long nanos) {
+    micros.recordValue(nanos / 1_000);
+  }
+
+  private synchronized void fail(Throwable error) {
+    failed++;
+    lastError = Throwables.getRootCause(error).toString();
+  }
+}
