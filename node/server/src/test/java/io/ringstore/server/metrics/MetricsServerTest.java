@@ -50,6 +50,7 @@ class MetricsServerTest {
             .setRowsRepaired(8);
     NodeLoad.Builder load =
         NodeLoad.newBuilder().setRows(3).setTombstones(4).setBytes(5).setStoreFailed(true);
+    load.setNotes(10);
 
     String text = meters.render(new Reading(load.setHealing(healing).build(), 9, peers, 1));
 
@@ -57,6 +58,7 @@ class MetricsServerTest {
         .containsExactlyInAnyOrder(
             "ringstore_rows 3.0",
             "ringstore_tombstones 4.0",
+            "ringstore_notes 10.0",
             "ringstore_stored_bytes 5.0",
             "ringstore_agreement_age_seconds 1.5",
             "ringstore_pending_hints 6.0",
