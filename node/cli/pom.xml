@@ -72,7 +72,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These tests mostly wait for nodes. -->
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
+            <ringstore.portShare>+${surefire.forkNumber}</ringstore.portShare>
             <ringstore.scripts>${project.basedir}/../../scripts</ringstore.scripts>
           </systemPropertyVariables>
         </configuration>

@@ -13,7 +13,14 @@ public final class Ports {
   // Below the range from which systems number outgoing connections, so that the port of a stopped
   // node is still free when it comes back.
   private static final int SEARCH_FROM = 23_000;
-  private static final int SEARCH_TO = 32_000;
+  private static final int SEARCH_SPAN = 2_400;
+
+  /** Programs that search at once, as parallel tests do, each name a share of their own: 0 to 3. */
+  private static final int SHARE = Integer.getInteger("ringstore.portShare", 0);
+
+  /** Keeps the ports that follow from a base port inside its share. */
+  private static final int MARGIN = 400;
+
   private static final int SEARCH_ATTEMPTS = 100;
 
   /** For nodes that are added later. */
@@ -34,7 +41,8 @@ public final class Ports {
   public static int findFree(int count) {
     int span = Math.min(count + SPARE, LocalSettings.MAX_NODES);
     return ThreadLocalRandom.current()
-        .ints(SEARCH_ATTEMPTS, SEARCH_FROM, SEARCH_TO)
+        .ints(SEARCH_ATTEMPTS, 0, SEARCH_SPAN - MARGIN)
+        .map(offset -> SEARCH_FROM + SHARE * SEARCH_SPAN + offset)
         .filter(
             base ->
                 IntStream.range(base, base + span).flatMap(Ports::ofNode).allMatch(Ports::isFree))
