@@ -20,12 +20,14 @@ import java.util.concurrent.TimeUnit;
  * next.
  *
  * <p>When coordinators compete, the later ballot wins. The loser rests for a random few rounds, and
- * then comes back with the later ballot, so they take turns.
+ * then comes back with the later ballot. Once it has won it rests as well, and for longer, or it
+ * would keep the partition while its rivals' rests grew. So they take turns.
  */
 final class PartitionQueue implements Round.Listener {
   private static final long ROUND_BYTES = 1 << 20;
   private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final int MOST_DOUBLINGS = 4;
+  private static final int MOST_RIVALRY = 16;
+  private static final int WINNERS_RESTS = 3;
 
   private final Proposer proposer;
   private final Key partition;
@@ -33,7 +35,10 @@ final class PartitionQueue implements Round.Listener {
   private final ArrayDeque<Job> waiting = new ArrayDeque<>();
   private List<Job> taken = List.of();
   private int mostJobs = Ballot.MOST_WRITES;
-  private int missesInARow;
+
+  /** Rises by two with each miss, and falls by one with each decision. Rests grow with it. */
+  private int rivalry;
+
   private long startedNanos;
 
   /** The latest ballot that is known to have been used. */
@@ -89,24 +94,33 @@ final class PartitionQueue implements Round.Listener {
   @Override
   public void onDecided(List<Job> left) {
     proposer.recordRound(loop.nanoTime() - startedNanos);
-    missesInARow = 0;
-    leadMicros = 0;
     mostJobs = Math.min(2 * mostJobs, Ballot.MOST_WRITES);
-    again(left, 0);
+    if (rivalry == 0) {
+      leadMicros = 0;
+      again(left, 0);
+    } else {
+      again(left, restNanos(WINNERS_RESTS));
+      rivalry--;
+    }
   }
 
   @Override
   public void onCleared(Ballot latest) {
-    floorMicros = Math.max(floorMicros, latest.micros());
+    keepUpWith(latest);
     again(taken, 0);
   }
 
   @Override
   public void onPreempted(Ballot rival) {
-    floorMicros = Math.max(floorMicros, rival.micros());
+    keepUpWith(rival);
+    again(taken, backOff());
+  }
+
+  private void keepUpWith(Ballot seen) {
+    floorMicros = Math.max(floorMicros, seen.micros());
     leadMicros =
-        Longs.constrainToRange(rival.micros() - proposer.clock.now(), 0, Limits.CLOCK_BOUND_MICROS);
-    again(taken, restNanos());
+        Longs.constrainToRange(
+            seen.micros() - proposer.clock.now(), leadMicros, Limits.CLOCK_BOUND_MICROS);
   }
 
   @Override
@@ -120,7 +134,7 @@ final class PartitionQueue implements Round.Listener {
     // A ballot that was sealed on its way, or a lost reply, says nothing about the next round.
     boolean mayPass =
         miss.mayPass() || reason == Reason.STAMP_OUT_OF_RANGE || reason == Reason.TIMEOUT;
-    long rest = mayPass ? restNanos() : 0;
+    long rest = mayPass ? backOff() : 0;
     List<Job> left = new ArrayList<>();
     for (Job job : taken) {
       if (mayPass && job.deadlineNanos - loop.nanoTime() > rest) {
@@ -133,16 +147,21 @@ final class PartitionQueue implements Round.Listener {
     again(left, rest);
   }
 
-  private long restNanos() {
+  private long backOff() {
+    rivalry = Math.min(rivalry + 2, MOST_RIVALRY);
+    return restNanos(1);
+  }
+
+  private long restNanos(int rests) {
     long round = proposer.usualRoundNanos();
-    long longest =
-        Math.min((3 * round) << Math.min(missesInARow++, MOST_DOUBLINGS), LONGEST_REST_NANOS);
-    return round + proposer.random.nextLong(longest + 1);
+    long shortest = Math.min(rests * round, LONGEST_REST_NANOS / 2);
+    return shortest
+        + proposer.random.nextLong(Math.min(shortest * rivalry, LONGEST_REST_NANOS) / 2 + 1);
   }
 
   private void again(List<Job> jobs, long restNanos) {
     Lists.reverse(jobs).forEach(waiting::addFirst);
-    if (waiting.isEmpty()) {
+    if (waiting.isEmpty() && restNanos == 0) {
       proposer.onIdle(partition);
     } else if (restNanos == 0) {
       loop.execute(this::nextRound);
