@@ -28,5 +28,10 @@
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.ringstore</groupId>
+      <artifactId>ringstore-checker</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

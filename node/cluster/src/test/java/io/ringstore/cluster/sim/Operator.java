@@ -171,8 +171,8 @@ final class Operator {
   }
 
   private void destroy() {
-    if (dead().isEmpty() && replicas() >= 3 && !changingReplication) {
-      SimNode victim = anyMember();
+    SimNode victim = anyMember();
+    if (dead().isEmpty() && isInDc1(victim.number) && replicas() >= 3 && !changingReplication) {
       victim.destroy();
       destroyedAny = true;
       later(timeline.between(100 * Timeline.MILLIS, 2 * Timeline.SECONDS), () -> mend(victim));
@@ -195,8 +195,16 @@ final class Operator {
     }
   }
 
-  private int replicas() {
-    return cluster.metadata().replication(cluster.table()).replicas(0).length;
+  /** Those in dc1. Another data centre has too few to lose one. */
+  private long replicas() {
+    return Arrays.stream(cluster.metadata().replication(cluster.table()).replicas(0))
+        .filter(this::isInDc1)
+        .count();
+  }
+
+  private boolean isInDc1(int number) {
+    Member member = cluster.metadata().findMember(number);
+    return member != null && member.getDc().equals("dc1");
   }
 
   private Optional<SimNode> dead() {

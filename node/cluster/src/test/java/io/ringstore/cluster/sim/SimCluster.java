@@ -18,6 +18,7 @@ import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.CommandResult;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.storage.Count;
+import io.ringstore.storage.Ledger;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.CreateKeyspaceRequest;
@@ -31,12 +32,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** A whole cluster in one thread, from one seed, with one table: {@code sim.rows (p, c, a, b)}. */
+/**
+ * A whole cluster in one thread, from one seed, which starts with {@code sim.rows (p, c, a, b)}.
+ */
 final class SimCluster {
   static final String TABLE = "sim.rows";
 
@@ -60,7 +66,9 @@ final class SimCluster {
     this(timeline, Collections.nCopies(size, "dc1/rack1"), replicas, vnodes, settings);
   }
 
-  /** One node for each place, written as "dc/rack", and {@code replicas} in each data centre. */
+  /**
+   * One node for each place, written as "dc/rack", and up to {@code replicas} in each data centre.
+   */
   SimCluster(
       Timeline timeline, List<String> places, int replicas, int vnodes, NodeSettings settings) {
     this.vnodes = vnodes;
@@ -68,8 +76,10 @@ final class SimCluster {
     this.settings = settings;
     network = new Network(this);
     List<Identity> founders = new ArrayList<>();
+    Map<String, Integer> factors = new TreeMap<>();
     for (int i = 1; i <= places.size(); i++) {
       List<String> place = Splitter.on('/').splitToList(places.get(i - 1));
+      factors.merge(place.get(0), 1, (count, one) -> Math.min(count + one, replicas));
       Member.Builder member =
           Member.newBuilder()
               .setId("id" + i)
@@ -86,8 +96,7 @@ final class SimCluster {
         Command.newBuilder()
             .setCreateKeyspace(
                 CreateKeyspaceRequest.newBuilder()
-                    .setKeyspace(Keyspace.newBuilder().setName("sim"))
-                    .setReplicationFactor(replicas)));
+                    .setKeyspace(Keyspace.newBuilder().setName("sim").putAllReplication(factors))));
     change(Calls.createTable());
   }
 
@@ -207,6 +216,20 @@ final class SimCluster {
     return query(replica, Calls.query(partition).setConsistency(Consistency.ONE));
   }
 
+  /** Whether the table's replicas are identical, and hold nothing that waits to be purged. */
+  boolean isSettled(TableSchema table) {
+    for (SimNode node : members()) {
+      Ledger ledger = node.process.store.ledger(table.id());
+      if (!node.isServing()
+          || ledger.unaudited().length > 0
+          || Stream.of(Count.TOMBSTONES, Count.EXPIRING, Count.NOTES)
+              .anyMatch(count -> ledger.count(count) > 0)) {
+        return false;
+      }
+    }
+    return replicasAreIdentical(table);
+  }
+
   NodeLoad load(int number) {
     return await(node(number).process.node.load());
   }
@@ -222,11 +245,15 @@ final class SimCluster {
         () -> members().stream().allMatch(node -> tombstones(node.number) == 0));
   }
 
-  /** Whether the replicas of each range hold the same bytes, and other nodes none. */
   boolean replicasAreIdentical() {
-    Replication replication = committed.replication(table());
+    return replicasAreIdentical(table());
+  }
+
+  /** Whether the replicas of each range hold the same bytes, and other nodes none. */
+  boolean replicasAreIdentical(TableSchema table) {
+    Replication replication = committed.replication(table);
     for (int range = 0; range < committed.ranges().size(); range++) {
-      KeySpan keys = committed.ranges().get(range).keys(table().id());
+      KeySpan keys = committed.ranges().get(range).keys(table.id());
       List<String> first = node(replication.replicas(range)[0]).stored(keys);
       for (SimNode node : members()) {
         if (!node.stored(keys).equals(replication.holds(node.number, range) ? first : List.of())) {

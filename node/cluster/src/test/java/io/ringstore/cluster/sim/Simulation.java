@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import io.ringstore.cluster.NodeSettings;
-import io.ringstore.storage.Count;
-import io.ringstore.storage.Ledger;
 import io.ringstore.v1.CheckRequest;
 import io.ringstore.v1.CheckResponse;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -23,8 +24,8 @@ public final class Simulation {
   /** Longer than any straggler, pause or client's retries. */
   private static final long DRAIN_NANOS = 13 * Timeline.SECONDS;
 
-  /** What a run did: its trace, and how many rows were read and checked. */
-  record Outcome(long trace, long readsChecked) {}
+  /** What a run did: its trace, and how many rows read and linearizable answers it checked. */
+  record Outcome(long trace, long readsChecked, long answersChecked) {}
 
   private Simulation() {}
 
@@ -34,12 +35,15 @@ public final class Simulation {
     long first = Long.parseLong(args[1]);
     LongAdder failures = new LongAdder();
     LongAdder reads = new LongAdder();
+    LongAdder answers = new LongAdder();
     LongStream.range(first, first + count)
         .parallel()
         .forEach(
             seed -> {
               try {
-                reads.add(run(seed, cluster -> {}).readsChecked);
+                Outcome outcome = run(seed, cluster -> {});
+                reads.add(outcome.readsChecked);
+                answers.add(outcome.answersChecked);
               } catch (AssertionError e) {
                 failures.increment();
                 System.err.println(
@@ -48,8 +52,9 @@ public final class Simulation {
             });
     System.out.printf(
         Locale.ROOT,
-        "%,d rows read and checked%n%d passed, %d failed%n",
+        "%,d rows read and checked%n%,d linearizable answers checked%n%d passed, %d failed%n",
         reads.sum(),
+        answers.sum(),
         count - failures.sum(),
         failures.sum());
     System.exit(failures.sum() == 0 ? 0 : 1);
@@ -76,12 +81,19 @@ public final class Simulation {
             usual.purgeDelay(),
             Duration.ofMillis(timeline.between(200, 2000)),
             timeline.chance(0.3) ? 0 : (int) timeline.between(5, 100));
+    List<String> places = new ArrayList<>(Collections.nCopies(size, "dc1/rack1"));
+    if (size == 3 && timeline.chance(0.15)) {
+      places.addAll(Collections.nCopies((int) timeline.between(1, 2), "dc2/rack1"));
+    }
     SimCluster cluster =
-        new SimCluster(timeline, size, replicas, (int) timeline.between(1, 4), settings);
+        new SimCluster(timeline, places, replicas, (int) timeline.between(1, 4), settings);
+    OrderedClients ordered =
+        new OrderedClients(cluster, timeline.chance(places.size() > size ? 0.6 : 0.1) ? "dc1" : "");
     plant.accept(cluster);
     Workload workload = new Workload(cluster);
     Faults faults = new Faults(cluster);
     workload.schedule(100, FAULTY_NANOS);
+    ordered.schedule(20, FAULTY_NANOS);
     faults.schedule(FAULTY_NANOS);
     Operator operator = new Operator(cluster);
     if (timeline.chance(0.6)) {
@@ -91,29 +103,23 @@ public final class Simulation {
     faults.end();
     timeline.runFor(DRAIN_NANOS);
     workload.history.check();
+    ordered.check();
     operator.finish();
     if (operator.destroyedAny()) {
       workload.history.noteDestroyedDisk();
     }
-    cluster.await("the replicas to converge and purge", 120, () -> isSettled(cluster));
+    cluster.await(
+        "the replicas to converge and purge",
+        120,
+        () -> cluster.isSettled(cluster.table()) && cluster.isSettled(ordered.schema()));
+    ordered.useEveryPartition();
+    ordered.check();
     workload.readEverything();
     workload.history.check();
     CheckResponse check =
         cluster.await(
             cluster.members().get(0).process.node.check(CheckRequest.getDefaultInstance()));
     assertThat(check.getProblemsList()).isEmpty();
-    return new Outcome(timeline.trace(), workload.history.readCount());
-  }
-
-  private static boolean isSettled(SimCluster cluster) {
-    for (SimNode node : cluster.members()) {
-      Ledger ledger = node.process.store.ledger(cluster.table().id());
-      if (!node.isServing()
-          || ledger.unaudited().length > 0
-          || ledger.count(Count.TOMBSTONES) + ledger.count(Count.EXPIRING) > 0) {
-        return false;
-      }
-    }
-    return cluster.replicasAreIdentical();
+    return new Outcome(timeline.trace(), workload.history.readCount(), ordered.answers());
   }
 }

@@ -18,13 +18,15 @@ class SimulationTest {
 
   @Test
   void thePromisesHoldUnderFaultsAndTheReplicasConverge() {
-    long reads =
+    List<Simulation.Outcome> runs =
         LongStream.range(0, SEEDS)
             .parallel()
-            .map(seed -> Simulation.run(seed, cluster -> {}).readsChecked())
-            .sum();
+            .mapToObj(seed -> Simulation.run(seed, cluster -> {}))
+            .toList();
 
-    assertThat(reads)
+    assertThat(runs.stream().mapToLong(Simulation.Outcome::answersChecked).sum())
+        .isGreaterThan(50L * SEEDS);
+    assertThat(runs.stream().mapToLong(Simulation.Outcome::readsChecked).sum())
         .as("most reads succeed, so the checks have something to check")
         .isGreaterThan(250L * SEEDS);
   }

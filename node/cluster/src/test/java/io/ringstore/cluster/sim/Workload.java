@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Comparators;
 import io.ringstore.cluster.sim.History.Level;
 import io.ringstore.cluster.sim.History.RowId;
-import io.ringstore.model.failure.Failures;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Projection;
 import io.ringstore.v1.QueryRequest;
-import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import io.ringstore.v1.ScanRequest;
 import java.util.ArrayList;
@@ -27,13 +25,13 @@ final class Workload {
   static final int ROWS = 4;
 
   private static final int ATTEMPTS = 3;
-  private static final long CLIENT_TIMEOUT_NANOS = 2 * Timeline.SECONDS;
   private static final Projection WITH_TIMES =
       Projection.newBuilder().addAllColumns(List.of("p", "c", "a")).setCellTimes(true).build();
 
   final History history = new History();
   private final SimCluster cluster;
   private final Timeline timeline;
+  private final Connection connection;
   private long lastValue;
   private long lastStamp;
   private int columns;
@@ -41,6 +39,7 @@ final class Workload {
   Workload(SimCluster cluster) {
     this.cluster = cluster;
     this.timeline = cluster.timeline;
+    this.connection = new Connection(cluster);
   }
 
   /**
@@ -152,7 +151,7 @@ final class Workload {
 
   /** Retries as the API's rules allow: with the same stamp, and marked once it may have applied. */
   private void attempt(MutateRequest.Builder request, History.Write write, int attempts) {
-    call(
+    connection.call(
         Calls.of(request),
         result -> {
           if (result.hasMutate()) {
@@ -178,7 +177,7 @@ final class Workload {
     Consistency consistency = level == Level.ONE ? Consistency.ONE : Consistency.QUORUM;
     long invoked = timeline.wallMicros();
     if (timeline.chance(0.5)) {
-      call(
+      connection.call(
           Call.newBuilder()
               .setGet(
                   Calls.get(partition, row).setConsistency(consistency).setProjection(WITH_TIMES))
@@ -210,7 +209,7 @@ final class Workload {
       QueryRequest.Builder query,
       List<io.ringstore.v1.Row> rows,
       Consumer<List<io.ringstore.v1.Row>> done) {
-    call(
+    connection.call(
         Call.newBuilder().setQuery(query).build(),
         result -> {
           rows.addAll(result.getPage().getRowsList());
@@ -263,33 +262,5 @@ final class Workload {
     if (node.isServing()) {
       node.process.node.commit(Calls.addColumn("extra" + ++columns));
     }
-  }
-
-  /**
-   * A call that gets no answer in time ends as an empty result, whose outcome is not "not applied".
-   */
-  private void call(Call call, Consumer<Result> done) {
-    SimNode coordinator = cluster.nodes.get(timeline.random.nextInt(cluster.nodes.size()));
-    if (coordinator.process == null) {
-      done.accept(
-          Result.newBuilder()
-              .setFailure(Failures.notApplied(Reason.NODE_UNAVAILABLE, "connection refused"))
-              .build());
-      return;
-    }
-    boolean[] answered = {false};
-    Consumer<Result> once =
-        result -> {
-          if (!answered[0]) {
-            answered[0] = true;
-            timeline.record(result.getSerializedSize());
-            done.accept(result);
-          }
-        };
-    timeline.after(CLIENT_TIMEOUT_NANOS, () -> once.accept(Result.getDefaultInstance()));
-    cluster.send(
-        coordinator.number,
-        call,
-        result -> timeline.after(Timeline.MILLIS / 10, () -> once.accept(result)));
   }
 }
