@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
+import com.datastax.oss.driver.api.core.config.ProgrammaticDriverConfigLoaderBuilder;
 import io.ringstore.cli.load.Driver;
 import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.Reply;
@@ -23,11 +24,11 @@ final class CassandraStore implements Store {
   private final CqlSession session;
   private final Map<String, CassandraDriver> drivers = new HashMap<>();
 
-  private CassandraStore(Duration startTime) {
+  private CassandraStore(Duration startTime, boolean conditional) {
     this.startTime = startTime;
     // The driver is token-aware for prepared statements. Like Ringstore's client it gets one event
     // loop, which also lets it put the most requests into one system call.
-    DriverConfigLoader config =
+    ProgrammaticDriverConfigLoaderBuilder config =
         DriverConfigLoader.programmaticBuilder()
             .withStringList(DefaultDriverOption.CONTACT_POINTS, List.of("127.0.0.1:9042"))
             .withString(DefaultDriverOption.LOAD_BALANCING_LOCAL_DATACENTER, "datacenter1")
@@ -37,9 +38,13 @@ final class CassandraStore implements Store {
             .withInt(DefaultDriverOption.REQUEST_PAGE_SIZE, Options.SCAN_PAGE_ROWS)
             .withInt(DefaultDriverOption.NETTY_IO_SIZE, 1)
             .withInt(DefaultDriverOption.NETTY_IO_SHUTDOWN_QUIET_PERIOD, 0)
-            .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
-            .build();
-    session = CqlSession.builder().withConfigLoader(config).build();
+            .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0);
+    if (conditional) {
+      // With version 5, the driver can fail to decode a conditional write's error, and then drops
+      // the connection with all its requests.
+      config.withString(DefaultDriverOption.PROTOCOL_VERSION, "V4");
+    }
+    session = CqlSession.builder().withConfigLoader(config.build()).build();
   }
 
   static CassandraStore start(Options options, Workspace workspace, boolean conditional)
@@ -53,10 +58,14 @@ final class CassandraStore implements Store {
       // A Paxos round holds a request thread while it waits, so more of them do better.
       workspace.setUnlessInherited("PEER_THREADS", "4");
       workspace.setUnlessInherited("PEER_CQL_THREADS", "32");
+      // As long as Ringstore's client waits. With the default second, a cold node times out.
+      workspace.setUnlessInherited(
+          "PEER_YAML", "cas_contention_timeout: 10s\nwrite_request_timeout: 10s");
     }
     Path launcher = peer.resolve("cluster");
     workspace.stopWith(launcher, "down", workspace.cluster());
-    return new CassandraStore(workspace.run(launcher, "up", Options.NODES, workspace.cluster()));
+    return new CassandraStore(
+        workspace.run(launcher, "up", Options.NODES, workspace.cluster()), conditional);
   }
 
   @Override
