@@ -30,6 +30,9 @@ class RowCommandsTest {
     cli.ok(
         "table create k.wide --partition-key p:text --clustering-key day:int:desc"
             + " --clustering-key seq:int --column v:text");
+    cli.ok(
+        "table create k.bank --partition-key id:text --clustering-key sub:int --column n:int"
+            + " --column owner:text --linearizable --home-dc dc1");
     fill("read");
   }
 
@@ -51,6 +54,62 @@ class RowCommandsTest {
 
   private static String cells(String id, String columns) {
     return cli.ok("get k.flat --json id=" + id + " --columns " + columns).out().strip();
+  }
+
+  @Test
+  void anUnmetConditionExitsThreeAndShowsTheRow() {
+    String row = " k.bank id=unmet sub=1 ";
+    assertThat(cli.run("put --json --if-exists" + row).failed(3, "no such row").lines())
+        .containsExactly("{\"applied\":false,\"current\":null}");
+    assertThat(cli.ok("put --json --if-not-exists" + row + "n=4").lines())
+        .containsExactly("{\"applied\":true}");
+
+    assertThat(cli.run("put --if-not-exists" + row + "n=5").failed(3, "--if-not-exists").out())
+        .containsPattern("unmet +1 +4 +null");
+    assertThat(cli.run("delete --json --if n>0 --if n>4" + row).failed(3, "--if n>4 ").lines())
+        .containsExactly(
+            "{\"applied\":false,\"current\":{\"id\":\"unmet\",\"sub\":1,\"n\":4,\"owner\":null}}");
+
+    cli.ok("put" + row + "owner=a=b --if n=4 --if n!=5 --if n<5 --if n<=4 --if n>3 --if n>=4");
+    for (String unmet : List.of("n=5", "n!=4", "n<4", "n<=3", "n>=5", "n=null", "owner=null")) {
+      cli.run("put" + row + "--if " + unmet).failed(3, unmet);
+    }
+    cli.run("put" + row + "--if-null owner").failed(3, "--if-null owner");
+    cli.ok("delete" + row + "--columns owner --if owner=a=b --if-not-null n");
+    cli.ok("delete" + row + "--if-null owner --if-exists");
+    cli.run("get" + row).failed(3, "No such row");
+  }
+
+  @Test
+  void anAddShowsItsSumAndAppliesOnceForAnId() {
+    String add = "add k.bank id=sum sub=1 ";
+    assertThat(cli.ok(add + "n=5 --ttl 1h").out()).containsPattern("n\\s+5");
+    assertThat(cli.ok("get k.bank id=sum sub=1 --times --json").json().get("ttl(n)").asInt())
+        .isBetween(3000, 3600);
+    for (int i = 0; i < 2; i++) {
+      assertThat(cli.ok(add + "n=-4 --if n>=4 --request-id r1 --json").lines())
+          .containsExactly("{\"applied\":true,\"sums\":{\"n\":1}}");
+    }
+    cli.run(add + "n=-4 --if n>=4").failed(3, "n>=4");
+    cli.run(add + "n=9 --request-id r1").failed(2, "This attempt");
+    cli.run(add + "n=2147483647").failed(1, "not applied");
+    assertThat(cli.ok("get k.bank id=sum sub=1 --json").column("n")).containsExactly("1");
+  }
+
+  @Test
+  void aLinearizableTableIsShownAsOneAndTakesAnImport() {
+    JsonNode described = cli.ok("table describe k.bank --json").json();
+    assertThat(described.get("linearizable").asBoolean()).isTrue();
+    assertThat(described.get("home_dc").asText()).isEqualTo("dc1");
+    assertThat(cli.ok("table describe k.bank").out()).contains("linearizable in dc1");
+    assertThat(cli.ok("table list").out()).containsPattern("k.bank .* linearizable in dc1");
+    cli.run("table create k.x --partition-key p:int --home-dc dc1").failed(2, "--linearizable");
+
+    StringBuilder file = new StringBuilder("id,sub,n\n");
+    IntStream.range(0, 60).forEach(i -> file.append("in%d,%d,%d\n".formatted(i % 2, i % 3, i)));
+    cli.withInput(file.toString()).ok("import k.bank -");
+    assertThat(cli.ok("query k.bank id=in0 --json").column("n")).containsExactly("54", "58", "56");
+    assertThat(cli.ok("status --json").json().at("/nodes/0/notes").isNumber()).isTrue();
   }
 
   @Test
@@ -184,6 +243,16 @@ class RowCommandsTest {
           get k.flat id=a --columns nn                      | nn
           query k.wide p=read v=11                          | not a key column
           query k.wide p=read --from day=1 --after day=1    | not both
+          put k.flat id=a --if-not-exists                   | linearizable
+          add k.flat id=a n=1                               | linearizable
+          put k.flat id=a --request-id 7                    | --linearizable
+          put k.bank id=a sub=1 --if n                      | in quotes
+          put k.bank id=a sub=1 --if n>=x                   | column n
+          put k.bank id=a sub=1 --if-exists --if-not-exists | not both
+          put k.bank id=a sub=1 --timestamp 1               | timestamp
+          add k.bank id=a sub=1                             | nothing to add
+          delete k.bank id=a --if-exists                    | every key column
+          delete k.bank id=a --to sub=2 --if-exists         | no bounds
           delete k.wide p=read v=11                         | not a key column
           delete k.wide p=read seq=1                        | without day
           delete k.wide p=read --from seq=1                 | without day
