@@ -128,6 +128,18 @@ public final class RowReader {
     return core.ledgers.activity().isStillQuiet(token, quiet) ? digest : OptionalLong.empty();
   }
 
+  /**
+   * Whether some range deletes would have to rewrite more of the stored ones than one commit may.
+   */
+  public boolean replacesTooMany(List<RangeDelete> deletes) {
+    return core.reading(
+        () -> {
+          try (Engine.View view = core.engine.view()) {
+            return StoredDeletes.replacedBy(view, deletes) > Limits.REPLACED_RANGE_DELETES;
+          }
+        });
+  }
+
   /** Sees each stored row of a scan. */
   interface Visitor {
     /** {@code visible} is what range deletes leave of it. Returns whether it counts as live. */

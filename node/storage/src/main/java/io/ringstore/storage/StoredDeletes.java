@@ -1,5 +1,6 @@
 package io.ringstore.storage;
 
+import io.ringstore.model.failure.Limits;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.row.RangeDelete;
@@ -59,6 +60,17 @@ final class StoredDeletes {
       }
     }
     return found;
+  }
+
+  /** How many deletes some new ones would rewrite; it stops counting once past the limit. */
+  static int replacedBy(Engine.View view, List<RangeDelete> deletes) {
+    int count = 0;
+    for (int i = 0; i < deletes.size() && count <= Limits.REPLACED_RANGE_DELETES; i++) {
+      count +=
+          touching(view, deletes.get(i).span(), false, Limits.REPLACED_RANGE_DELETES - count + 1)
+              .size();
+    }
+    return count;
   }
 
   /** Looks no further than the key's token: a delete lies within one partition. */

@@ -163,14 +163,12 @@ final class Turn implements AutoCloseable {
    * The deletes that a new one covers are all rewritten in its commit, and so must fit in memory.
    */
   private boolean replacesTooMany(RangeDeletes deletes, Ledger ledger) {
-    int room = Limits.REPLACED_RANGE_DELETES;
-    for (int i = 0; i < deletes.pieces().size() && room >= 0 && ledger.mayHaveRangeDeletes(); i++) {
-      int touched =
-          StoredDeletes.touching(view(), deletes.pieces().get(i).span(), false, room + 1).size();
-      room -= touched;
-      bytes += touched * DELETE_BYTES;
+    if (deletes.isEmpty() || !ledger.mayHaveRangeDeletes()) {
+      return false;
     }
-    return room < 0;
+    int replaced = StoredDeletes.replacedBy(view(), deletes.pieces());
+    bytes += replaced * DELETE_BYTES;
+    return replaced > Limits.REPLACED_RANGE_DELETES;
   }
 
   private Edit current(Key key) {

@@ -30,8 +30,13 @@ public final class Limits {
 
   public static final int REQUEST_ID_BYTES = 256;
 
-  /** The stored rows that one write to a linearizable table tests or puts into: one of any size. */
-  public static final int TESTED_BYTES = ROW_BYTES + (1 << 20);
+  /** The stored rows that one write to a linearizable table tests or names: one of any size. */
+  public static final int TESTED_BYTES = ROW_BYTES + (2 << 20);
+
+  /**
+   * The sums of one mutation, and the rows that are remembered of a condition that did not hold.
+   */
+  public static final int ANSWER_BYTES = 1 << 20;
 
   /** Requests in one batch. */
   public static final int BATCH_REQUESTS = 1_000;

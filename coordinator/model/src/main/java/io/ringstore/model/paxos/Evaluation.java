@@ -11,22 +11,25 @@ import io.ringstore.model.row.Row;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Receipt;
+import io.ringstore.v1.Failure;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.MutateResponse;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
+import io.ringstore.v1.Sums;
 import io.ringstore.v1.Unmet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Decides the writes of one round, one after another, from the rows that the round has read. Its
  * answers hold only once its proposal is chosen. Not thread-safe.
  */
 public final class Evaluation {
-  /** Past this, further writes wait for the next round. */
+  /** Once this much has been looked at or written, further writes wait for the next round. */
   private static final long FULL_BYTES = 4 << 20;
 
   private final TableSchema table;
@@ -34,6 +37,7 @@ public final class Evaluation {
   private final Ballot ballot;
   private final long mark;
   private final Map<Key, Row> rows = new HashMap<>();
+  private final Map<Key, Integer> sizes = new HashMap<>();
   private final List<RowSet> written = new ArrayList<>();
   private long micros;
   private long bytes;
@@ -50,7 +54,10 @@ public final class Evaluation {
     this.ballot = ballot;
     this.micros = startMicros;
     this.mark = mark;
-    read.rows().forEach(row -> rows.put(row.key(), row.row()));
+    for (KeyedRow row : read.rows()) {
+      rows.put(row.key(), row.row());
+      sizes.put(row.key(), row.size());
+    }
   }
 
   public boolean isFull() {
@@ -70,6 +77,7 @@ public final class Evaluation {
           Reason.STAMP_OUT_OF_RANGE,
           "the stamp is older than purge_delay, so the request id may have been forgotten");
     }
+    write.reads().forEach(key -> bytes += sizes.getOrDefault(key, 0));
     Result.Builder answer = Result.newBuilder();
     try {
       answer.setMutate(apply(write.request()).setStampMicros(write.stamp()));
@@ -81,7 +89,7 @@ public final class Evaluation {
     bytes += receipt.getSerializedSize();
     // Also a "no" is kept if the caller has an id: an earlier attempt may still be on its way.
     if (receipt.getAnswer().getMutate().getApplied() || !write.request().getRequestId().isEmpty()) {
-      KeyedRow row = Receipts.toRow(write.receipt(), receipt, ballot);
+      KeyedRow row = Receipts.toRow(write.receipt(), abridged(receipt), ballot);
       rows.put(row.key(), row.row());
       written.add(RowSet.of(row));
     }
@@ -91,6 +99,20 @@ public final class Evaluation {
   /** All that the writes so far have changed. */
   public RowSet changes() {
     return RowSet.merge(written);
+  }
+
+  private static Receipt abridged(Receipt receipt) {
+    Unmet unmet = receipt.getAnswer().getMutate().getUnmet();
+    if (unmet.getSerializedSize() <= Limits.ANSWER_BYTES) {
+      return receipt;
+    }
+    Failure failure =
+        Failures.notApplied(
+            Reason.LIMIT_EXCEEDED,
+            "condition "
+                + unmet.getCondition()
+                + " did not hold, and its rows were too large to remember for this repeat; read them");
+    return receipt.toBuilder().setAnswer(Result.newBuilder().setFailure(failure)).build();
   }
 
   private Result repeat(LinearWrite write, Receipt receipt) {
@@ -114,8 +136,15 @@ public final class Evaluation {
       return MutateResponse.newBuilder().setUnmet(unmet);
     }
     MutateResponse.Builder response = MutateResponse.newBuilder().setApplied(true);
-    RowSet changes =
-        Mutation.compile(table, partition, request, micros, this::row, response::addSums);
+    long earlierBytes = bytes;
+    Consumer<Sums> answer =
+        sums -> {
+          bytes += sums.getSerializedSize();
+          Limits.check(
+              "the answer", bytes - earlierBytes, Limits.ANSWER_BYTES, "bytes of sums or more");
+          response.addSums(sums);
+        };
+    RowSet changes = Mutation.compile(table, partition, request, micros, this::row, answer);
     // A replica cannot refuse what has been chosen, so the limit on rows is kept here.
     Map<Key, Row> next = new HashMap<>();
     for (KeyedRow change : changes.rows()) {

@@ -6,6 +6,8 @@ import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.request.Conditions;
 import io.ringstore.model.request.Mutation;
+import io.ringstore.model.row.RangeDelete;
+import io.ringstore.model.row.RangeDeletes;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Reason;
@@ -19,9 +21,15 @@ import java.util.random.RandomGenerator;
  * @param receipt where its answer is kept. A write with no request id gets one from its
  *     coordinator, which may lose a round and must then find out what became of it
  * @param reads the rows that a round must know to decide it, its receipt among them
+ * @param deletes its range deletes, undated
  */
 public record LinearWrite(
-    MutateRequest request, long stamp, Key receipt, long fingerprint, Set<Key> reads) {
+    MutateRequest request,
+    long stamp,
+    Key receipt,
+    long fingerprint,
+    Set<Key> reads,
+    RangeDeletes deletes) {
   /** Bad input gets a {@link Refusal}. */
   public static LinearWrite of(
       TableSchema table, Key partition, MutateRequest request, long stamp, RandomGenerator random) {
@@ -43,10 +51,22 @@ public record LinearWrite(
         table.keys().register(partition).append(id.isEmpty() ? ownId(random) : id.toByteArray());
     Set<Key> reads =
         new TreeSet<>(new Conditions(table, partition, request.getConditionsList()).rows());
-    reads.addAll(Mutation.rowsPut(table, partition, request));
+    RangeDeletes deletes = Mutation.survey(table, partition, request, reads);
     reads.add(receipt);
     return new LinearWrite(
-        request, stamp, receipt, id.isEmpty() ? 0 : Receipts.fingerprint(request), reads);
+        request, stamp, receipt, id.isEmpty() ? 0 : Receipts.fingerprint(request), reads, deletes);
+  }
+
+  /** About what it adds to the messages of a round. */
+  public long size() {
+    long size = request.getSerializedSize();
+    for (Key key : reads) {
+      size += key.bytes().length;
+    }
+    for (RangeDelete delete : deletes.pieces()) {
+      size += delete.size();
+    }
+    return size;
   }
 
   /** No caller's id is like it, since FF is not UTF-8. */

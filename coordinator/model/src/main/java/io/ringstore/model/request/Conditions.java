@@ -22,7 +22,9 @@ import io.ringstore.v1.Projection;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Unmet;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -32,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** The conditions of one mutation, checked against its table. */
 public final class Conditions {
   private interface Test {
-    boolean holds(Row row, long nowMicros);
+    /** {@code forms} keeps the {@link #form} of each of the row's columns that has been tested. */
+    boolean holds(Row row, Map<Integer, ByteString> forms, long nowMicros);
   }
 
   private final TableSchema table;
@@ -60,8 +63,13 @@ public final class Conditions {
 
   /** Null if all of them hold. */
   public @Nullable Unmet test(Function<Key, Row> rows, long nowMicros) {
+    Map<Key, Map<Integer, ByteString>> forms = new HashMap<>();
     for (int i = 0; i < tests.size(); i++) {
-      if (!tests.get(i).holds(rows.apply(keys.get(i)), nowMicros)) {
+      Key key = keys.get(i);
+      if (!tests
+          .get(i)
+          .holds(
+              rows.apply(key), forms.computeIfAbsent(key, unused -> new HashMap<>()), nowMicros)) {
         return present(rows, nowMicros).setCondition(i).build();
       }
     }
@@ -83,7 +91,7 @@ public final class Conditions {
 
   private Test compile(Condition condition) {
     return switch (condition.getTestCase()) {
-      case EXISTS -> (row, now) -> row.isLive(now) == condition.getExists();
+      case EXISTS -> (row, forms, now) -> row.isLive(now) == condition.getExists();
       case COLUMN ->
           compile(table.valueColumn(condition.getColumn().getName()), condition.getColumn());
       case TEST_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "it has no test set");
@@ -118,8 +126,8 @@ public final class Conditions {
           column.name(),
           operator);
     }
-    return (row, now) -> {
-      ByteString held = form(column, row, now);
+    return (row, forms, now) -> {
+      ByteString held = forms.computeIfAbsent(column.id(), id -> form(column, row, now));
       return !(ordering && held.isEmpty())
           && accepts.test(ByteString.unsignedLexicographicalComparator().compare(held, wanted));
     };

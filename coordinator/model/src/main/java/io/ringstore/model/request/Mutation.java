@@ -7,8 +7,8 @@ import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.row.Cell;
-import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.RangeDelete;
+import io.ringstore.model.row.RangeDeletes;
 import io.ringstore.model.row.Row;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.row.Version;
@@ -25,7 +25,6 @@ import io.ringstore.v1.Reason;
 import io.ringstore.v1.Sums;
 import io.ringstore.v1.Value;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -106,9 +105,12 @@ public final class Mutation {
     return new Mutation(table, partition, new Version(micros, 0, micros, 0), adding).run(request);
   }
 
-  /** Checks a write to a linearizable table, and gives the rows that it puts into or adds to. */
-  public static Set<Key> rowsPut(TableSchema table, Key partition, MutateRequest request) {
-    Set<Key> keys = new HashSet<>();
+  /**
+   * Checks a write to a linearizable table. Tells {@code keys} each row that it changes or adds to,
+   * and gives its range deletes.
+   */
+  public static RangeDeletes survey(
+      TableSchema table, Key partition, MutateRequest request, Set<Key> keys) {
     Adder checking =
         (mutation, key, add) -> {
           keys.add(key);
@@ -116,13 +118,9 @@ public final class Mutation {
               add.getColumnsMap(), (column, amount) -> Addition.check(column.type(), amount));
           return Map.of();
         };
-    for (KeyedRow row :
-        new Mutation(table, partition, Version.UNDATED, checking).run(request).rows()) {
-      if (row.row().cellCount() > 0) {
-        keys.add(row.key());
-      }
-    }
-    return keys;
+    RowSet changes = new Mutation(table, partition, Version.UNDATED, checking).run(request);
+    changes.rows().forEach(row -> keys.add(row.key()));
+    return changes.deletes();
   }
 
   private static Refusal notLinearizable(TableSchema table, String what) {

@@ -3,6 +3,7 @@ package io.ringstore.model.row;
 import io.ringstore.model.schema.TableSchema;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -140,7 +141,14 @@ public final class Row {
   }
 
   public List<Cell> cellsOf(int column) {
-    return Arrays.stream(cells).filter(cell -> cell.column() == column).toList();
+    return Collections.unmodifiableList(
+        Arrays.asList(cells).subList(firstOf(column), firstOf(column + 1)));
+  }
+
+  private int firstOf(int column) {
+    int found =
+        Arrays.binarySearch(cells, Cell.deleted(column, null, Version.UNDATED), Cell::compareNames);
+    return found >= 0 ? found : -found - 1;
   }
 
   public boolean isEmpty() {

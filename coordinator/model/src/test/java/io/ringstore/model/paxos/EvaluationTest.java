@@ -6,6 +6,7 @@ import static io.ringstore.model.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringstore.model.Samples;
+import io.ringstore.model.failure.Limits;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.row.Marks;
@@ -23,7 +24,8 @@ import org.junit.jupiter.api.Test;
 
 class EvaluationTest {
   private static final long SECOND = 1_000_000;
-  private static final TableSchema TABLE = Samples.table("p int", "c int", "n bigint");
+  private static final TableSchema TABLE =
+      Samples.table("p int", "c int", "n bigint; d decimal; b blob");
   private static final Key PARTITION = TABLE.keys().partition(List.of(number(1)));
   private static final String ROW = "clustering_key { int_value: 0 } ";
   private static final String ADD =
@@ -73,6 +75,42 @@ class EvaluationTest {
     assertThat(round(named, DELETE_ALL, named))
         .extracting(result -> result.getMutate().getApplied())
         .containsExactly(false, true, false);
+  }
+
+  @Test
+  void theSumsOfOneMutationAreBounded() {
+    String tiny =
+        "operations { add { "
+            + ROW
+            + "columns { key: 'd' value { decimal_value: '1E-9990' } } } } ";
+    String one = tiny.replace("1E-9990", "1");
+
+    assertThat(round(tiny + one.repeat(200)).get(0).getFailure().getReason())
+        .isEqualTo(Reason.LIMIT_EXCEEDED);
+    assertThat(round(IF_ABSENT + tiny + one.repeat(20)).get(0).getMutate().getApplied()).isTrue();
+  }
+
+  @Test
+  void theLargeRowsOfAnUnmetConditionAreReturnedButNotRemembered() {
+    round(
+        "operations { put { "
+            + ROW
+            + "columns { key: 'b' value { blob_value: '"
+            + "x".repeat(Limits.ANSWER_BYTES)
+            + "' } } } }");
+    long size = stored.size();
+    String named = IF_ABSENT + ADD + "request_id: 'x'";
+
+    assertThat(round(named).get(0).getMutate().getUnmet().getRowsCount()).isEqualTo(1);
+    assertThat(stored.size()).isLessThan(size + 1000);
+    assertThat(round(named).get(0).getFailure().getMessage())
+        .startsWith("condition 0 did not hold");
+  }
+
+  @Test
+  void aRowThatIsOnlyDeletedCountsAsRead() {
+    assertThat(write("operations { delete { " + ROW + "} }").reads())
+        .contains(TABLE.keys().row(PARTITION, List.of(number(0))));
   }
 
   @Test

@@ -12,7 +12,6 @@ import io.ringstore.v1.Reason;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -26,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 final class PartitionQueue implements Round.Listener {
   private static final long ROUND_BYTES = 1 << 20;
   private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long FIRST_TRY_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final int MOST_RIVALRY = 16;
   private static final int WINNERS_RESTS = 3;
 
@@ -40,6 +40,9 @@ final class PartitionQueue implements Round.Listener {
   private int rivalry;
 
   private long startedNanos;
+
+  /** How long the last lost round took, which shows distant replicas before any is decided. */
+  private long lostNanos;
 
   /** The latest ballot that is known to have been used. */
   private long floorMicros;
@@ -67,7 +70,16 @@ final class PartitionQueue implements Round.Listener {
     long startMicros = Math.max(proposer.clock.now() + leadMicros, floorMicros + 1);
     floorMicros = startMicros + (long) Ballot.MICROS_PER_WRITE * taken.size();
     Ballot ballot = new Ballot(floorMicros, proposer.random.nextLong(Ballot.NONCES));
-    new Round(proposer, partition, ballot, startMicros, taken, this).start();
+    new Round(proposer, partition, ballot, startMicros, taken, deadlineNanos(), this).start();
+  }
+
+  /**
+   * A round that hangs is soon started afresh; one that is merely slow gets more time after that.
+   */
+  private long deadlineNanos() {
+    long wanted =
+        taken.stream().mapToLong(job -> job.deadlineNanos - startedNanos).max().orElseThrow();
+    return startedNanos + Math.min(wanted, FIRST_TRY_NANOS << (rivalry / 2));
   }
 
   private List<Job> take() {
@@ -82,10 +94,7 @@ final class PartitionQueue implements Round.Listener {
             false);
       } else {
         jobs.add(job);
-        bytes += job.write == null ? 0 : job.write.request().getSerializedSize();
-        for (Key key : job.write == null ? Set.<Key>of() : job.write.reads()) {
-          bytes += key.bytes().length;
-        }
+        bytes += job.write == null ? 0 : job.write.size();
       }
     }
     return jobs;
@@ -113,6 +122,7 @@ final class PartitionQueue implements Round.Listener {
   @Override
   public void onPreempted(Ballot rival) {
     keepUpWith(rival);
+    lostNanos = loop.nanoTime() - startedNanos;
     again(taken, backOff());
   }
 
@@ -134,6 +144,7 @@ final class PartitionQueue implements Round.Listener {
     // A ballot that was sealed on its way, or a lost reply, says nothing about the next round.
     boolean mayPass =
         miss.mayPass() || reason == Reason.STAMP_OUT_OF_RANGE || reason == Reason.TIMEOUT;
+    lostNanos = miss.mayPass() ? loop.nanoTime() - startedNanos : lostNanos;
     long rest = mayPass ? backOff() : 0;
     List<Job> left = new ArrayList<>();
     for (Job job : taken) {
@@ -141,7 +152,8 @@ final class PartitionQueue implements Round.Listener {
         left.add(job);
       } else {
         // A table that has been truncated has other keys, which the request must work out anew.
-        job.miss(miss.failure(), reason == Reason.UNKNOWN_TABLE);
+        // But it has no receipts either, so a write that may be in the old one ends here.
+        job.miss(miss.failure(), reason == Reason.UNKNOWN_TABLE && !job.proposed);
       }
     }
     again(left, rest);
@@ -153,7 +165,7 @@ final class PartitionQueue implements Round.Listener {
   }
 
   private long restNanos(int rests) {
-    long round = proposer.usualRoundNanos();
+    long round = Math.max(proposer.usualRoundNanos(), lostNanos);
     long shortest = Math.min(rests * round, LONGEST_REST_NANOS / 2);
     return shortest
         + proposer.random.nextLong(Math.min(shortest * rivalry, LONGEST_REST_NANOS) / 2 + 1);

@@ -13,6 +13,7 @@ import io.ringstore.model.paxos.Proposal;
 import io.ringstore.model.paxos.Register;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Request;
@@ -86,6 +87,7 @@ final class Round implements PrepareRound.Listener {
       Ballot ballot,
       long startMicros,
       List<Job> jobs,
+      long deadlineNanos,
       Listener listener) {
     this.proposer = proposer;
     this.partition = partition;
@@ -93,11 +95,7 @@ final class Round implements PrepareRound.Listener {
     this.startMicros = startMicros;
     this.jobs = jobs;
     this.listener = listener;
-    long deadline = jobs.get(0).deadlineNanos;
-    for (Job job : jobs) {
-      deadline += Math.max(0, job.deadlineNanos - deadline);
-    }
-    this.deadlineNanos = deadline;
+    this.deadlineNanos = deadlineNanos;
   }
 
   void start() {
@@ -118,11 +116,15 @@ final class Round implements PrepareRound.Listener {
             register,
             Quorum.ofLinearizable(table, partition.token(), metadata));
     Set<Key> reads = new TreeSet<>();
+    List<RangeDelete> deletes = new ArrayList<>();
     for (Job job : jobs) {
-      reads.addAll(job.write == null ? Set.of() : job.write.reads());
+      if (job.write != null) {
+        reads.addAll(job.write.reads());
+        deletes.addAll(job.write.deletes().pieces());
+      }
     }
     new PrepareRound(proposer.messenger, venue.quorum, register, ballot, deadlineNanos, this)
-        .start(venue.epoch, reads);
+        .start(venue.epoch, reads, deletes);
   }
 
   @Override

@@ -13,7 +13,12 @@ public final class Budget {
 
   /** Succeeds while anything is left, so that an item of any permitted size can pass. */
   public boolean tryTake(long bytes) {
-    if (used.get() >= limit) {
+    return tryTakeMore(bytes, 0);
+  }
+
+  /** The same for a taker that holds some already, which does not count against it. */
+  public boolean tryTakeMore(long bytes, long held) {
+    if (used.get() - held >= limit) {
       return false;
     }
     used.addAndGet(bytes);

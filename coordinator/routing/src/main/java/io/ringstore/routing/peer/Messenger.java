@@ -131,7 +131,7 @@ public final class Messenger implements Transport.Inbox {
     Reply admitted = reply;
     int size = reply.getPage().hasRows() ? reply.getSerializedSize() : 0;
     if (size >= LARGE_REPLY_BYTES) {
-      if (replyBudget.tryTake(size)) {
+      if (replyBudget.tryTakeMore(size, receiver.heldBytes)) {
         receiver.heldBytes += size;
       } else {
         admitted = Replies.of(reply.getId(), Verdict.BUSY);

@@ -22,13 +22,14 @@ public record Miss(Failure failure, boolean mayPass) {
   /** A linearizable read must take part in a round. No client sees it. */
   public static final Miss UNSETTLED = refused(Reason.INTERNAL, "a round is under way");
 
-  static final Miss READS_TOO_MUCH =
+  static final Miss TOUCHES_TOO_MUCH =
       refused(
           Reason.LIMIT_EXCEEDED,
           String.format(
               Locale.ROOT,
-              "the rows that the write tests or puts into hold more than %,d bytes; split it",
-              Limits.ROW_BYTES));
+              "the rows that the write tests or names hold more than %,d bytes, or it covers more than %,d unpurged range deletes; split it",
+              Limits.ROW_BYTES,
+              Limits.REPLACED_RANGE_DELETES));
 
   /** The verdicts of replicas that did not do the work, from the most telling to the least. */
   private static final List<Verdict> CAUSES =

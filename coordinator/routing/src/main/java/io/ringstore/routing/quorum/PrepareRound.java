@@ -7,6 +7,7 @@ import io.ringstore.model.paxos.Ballot;
 import io.ringstore.model.paxos.Proposal;
 import io.ringstore.model.paxos.Register;
 import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.row.Version;
 import io.ringstore.peer.v1.Page;
@@ -74,7 +75,7 @@ public final class PrepareRound implements Conversation {
   }
 
   /** Throws {@link Refusal}, having sent nothing, if too few replicas are alive. */
-  public void start(long epoch, Collection<Key> reads) {
+  public void start(long epoch, Collection<Key> reads, List<RangeDelete> deletes) {
     awaited = quorum.requireAlive(messenger.view()) & quorum.helpful(0);
     header.setId(messenger.open(this)).setEpoch(epoch);
     Prepare.Builder prepare =
@@ -83,6 +84,7 @@ public final class PrepareRound implements Conversation {
             .setMicros(ballot.micros())
             .setNonce(ballot.nonce());
     reads.forEach(key -> prepare.addKeys(key.toByteString()));
+    deletes.forEach(delete -> prepare.addDeletes(delete.toMessage()));
     Request request = header.clone().setPrepare(prepare).build();
     for (long left = awaited; left != 0; left &= left - 1) {
       messenger.send(quorum.member(Long.numberOfTrailingZeros(left)), request);
@@ -104,7 +106,7 @@ public final class PrepareRound implements Conversation {
     if (!quorum.isMetBy(promised | awaited)) {
       end();
       listener.onMissed(
-          cause == Verdict.TOO_LARGE ? Miss.READS_TOO_MUCH : Miss.of(cause, shortfall()));
+          cause == Verdict.TOO_LARGE ? Miss.TOUCHES_TOO_MUCH : Miss.of(cause, shortfall()));
     }
   }
 

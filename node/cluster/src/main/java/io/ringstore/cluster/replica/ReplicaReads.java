@@ -13,6 +13,7 @@ import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.paxos.Register;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.RangeDelete;
 import io.ringstore.model.row.RangeDeletes;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
@@ -172,6 +173,14 @@ public final class ReplicaReads {
 
   private @Nullable Reply findPrepared(
       Request request, TableSchema table, Key register, boolean mayWait) {
+    List<RangeDelete> deletes =
+        Lists.transform(request.getPrepare().getDeletesList(), RangeDelete::of);
+    if (!deletes.isEmpty() && !mayWait) {
+      return null;
+    }
+    if (!deletes.isEmpty() && store.reader().replacesTooMany(deletes)) {
+      return Replies.of(request.getId(), Verdict.TOO_LARGE);
+    }
     Marks marks = marksOn(table, register);
     List<KeyedRow> rows = new ArrayList<>();
     long bytes = 0;

@@ -7,11 +7,13 @@ import io.ringstore.checker.Answer;
 import io.ringstore.checker.Change;
 import io.ringstore.checker.CheckedTable;
 import io.ringstore.checker.Guard;
+import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Result;
+import io.ringstore.v1.TruncateTableRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -78,6 +80,26 @@ class LinearizableScenariosTest extends WithOrderedTable {
         .isEqualTo(LongStream.rangeClosed(1, 1_000).boxed().toList());
     assertThat(CheckedTable.answer(cluster.call(1, OrderedClients.TABLE.call(9, READ).build())))
         .isEqualTo(found(1_000));
+  }
+
+  @Test
+  void aWriteThatMayPrecedeATruncationIsNotAppliedAfterIt() {
+    cluster.network.drop = message -> message.request().hasWrite();
+    CompletableFuture<Result> result = new CompletableFuture<>();
+    cluster.send(
+        1,
+        OrderedClients.TABLE.call(9, INCREMENT).setTimeoutMillis(20_000).build(),
+        result::complete);
+    cluster.await(cluster.node(1).process.loop.pause(500 * Timeline.MILLIS));
+    cluster.change(
+        Command.newBuilder()
+            .setTruncateTable(
+                TruncateTableRequest.newBuilder().setName(OrderedClients.TABLE.name())));
+    cluster.network.heal();
+
+    assertThat(cluster.await(result).getFailure().getOutcome()).isEqualTo(Outcome.OUTCOME_UNKNOWN);
+    assertThat(CheckedTable.answer(cluster.call(1, OrderedClients.TABLE.call(9, READ).build())))
+        .isEqualTo(NOTHING);
   }
 
   /** A third of the answers never reach the client, which then asks the next node. */
