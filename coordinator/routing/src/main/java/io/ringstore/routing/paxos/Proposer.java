@@ -3,6 +3,7 @@ package io.ringstore.routing.paxos;
 import io.ringstore.model.key.Key;
 import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.quorum.MissedWrites;
+import io.ringstore.routing.quorum.Patience;
 import io.ringstore.routing.time.ClusterClock;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,6 +18,7 @@ public final class Proposer {
   final ClusterClock clock;
   final MissedWrites missedWrites;
   final RandomGenerator random;
+  final Patience patience = new Patience();
   private final Map<Key, PartitionQueue> queues = new HashMap<>();
   private long usualRoundNanos = TimeUnit.MILLISECONDS.toNanos(2);
 

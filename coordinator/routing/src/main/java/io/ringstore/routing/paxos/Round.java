@@ -124,7 +124,7 @@ final class Round implements PrepareRound.Listener {
       }
     }
     new PrepareRound(proposer.messenger, venue.quorum, register, ballot, deadlineNanos, this)
-        .start(venue.epoch, reads, deletes);
+        .start(venue.epoch, reads, deletes, proposer.patience);
   }
 
   @Override
@@ -220,7 +220,19 @@ final class Round implements PrepareRound.Listener {
   }
 
   private void accept(Proposal proposal, Runnable then) {
-    send(Request.newBuilder().setAccept(write(proposal)), List.of(), then);
+    Request.Builder accept =
+        Request.newBuilder().setAccept(write(proposal)).setEpoch(venue().epoch);
+    if (proposal.committed()) {
+      send(accept, List.of(), then);
+    } else {
+      WriteRound.startSparing(
+          proposer.messenger,
+          venue().quorum,
+          accept,
+          proposer.patience,
+          deadlineNanos,
+          onceStored(then));
+    }
   }
 
   /** A replica that misses it gets hints for {@code rows}. */
@@ -246,17 +258,21 @@ final class Round implements PrepareRound.Listener {
         hinted,
         proposer.missedWrites,
         deadlineNanos,
-        new WriteRound.Listener() {
-          @Override
-          public void onStored() {
-            guarded(then);
-          }
+        onceStored(then));
+  }
 
-          @Override
-          public void onMissed(Miss miss) {
-            listener.onMissed(miss);
-          }
-        });
+  private WriteRound.Listener onceStored(Runnable then) {
+    return new WriteRound.Listener() {
+      @Override
+      public void onStored() {
+        guarded(then);
+      }
+
+      @Override
+      public void onMissed(Miss miss) {
+        listener.onMissed(miss);
+      }
+    };
   }
 
   /** Ends the round if a step throws, so that its partition's queue goes on. */

@@ -41,6 +41,7 @@ public record Miss(Failure failure, boolean mayPass) {
           Verdict.TOO_LARGE,
           Verdict.SEALED,
           Verdict.BUSY,
+          Verdict.FULL,
           Verdict.NOT_SERVING,
           Verdict.FAILED);
 
@@ -92,6 +93,7 @@ public record Miss(Failure failure, boolean mayPass) {
           refused(
               Reason.NOT_ENOUGH_REPLICAS,
               shortfall + "; a replica is being rebuilt, or has a failed disk");
+      case FULL -> refused(Reason.NOT_ENOUGH_REPLICAS, shortfall + "; a replica's disk is full");
       case FAILED -> refused(Reason.NOT_ENOUGH_REPLICAS, shortfall + "; a replica's disk failed");
       default ->
           refused(Reason.NOT_ENOUGH_REPLICAS, shortfall + "; a replica is not alive any more");

@@ -1,5 +1,7 @@
 package io.ringstore.routing.quorum;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
@@ -54,6 +56,7 @@ public final class PrepareRound implements Conversation {
   private final List<RowSet> rows = new ArrayList<>();
   private final NavigableMap<Version, Proposal> proposals = new TreeMap<>();
   private final Request.Builder header = Request.newBuilder();
+  private @Nullable Spares spares;
   private long awaited;
   private long promised;
   private Verdict cause = Verdict.LOST;
@@ -75,8 +78,9 @@ public final class PrepareRound implements Conversation {
   }
 
   /** Throws {@link Refusal}, having sent nothing, if too few replicas are alive. */
-  public void start(long epoch, Collection<Key> reads, List<RangeDelete> deletes) {
-    awaited = quorum.requireAlive(messenger.view()) & quorum.helpful(0);
+  public void start(
+      long epoch, Collection<Key> reads, List<RangeDelete> deletes, Patience patience) {
+    long alive = quorum.requireAlive(messenger.view()) & quorum.helpful(0);
     header.setId(messenger.open(this)).setEpoch(epoch);
     Prepare.Builder prepare =
         Prepare.newBuilder()
@@ -85,10 +89,8 @@ public final class PrepareRound implements Conversation {
             .setNonce(ballot.nonce());
     reads.forEach(key -> prepare.addKeys(key.toByteString()));
     deletes.forEach(delete -> prepare.addDeletes(delete.toMessage()));
-    Request request = header.clone().setPrepare(prepare).build();
-    for (long left = awaited; left != 0; left &= left - 1) {
-      messenger.send(quorum.member(Long.numberOfTrailingZeros(left)), request);
-    }
+    spares = new Spares(messenger, quorum, header.clone().setPrepare(prepare).build(), patience);
+    awaited = spares.start(alive);
   }
 
   @Override
@@ -103,6 +105,7 @@ public final class PrepareRound implements Conversation {
       return;
     }
     cause = Miss.graver(cause, reply.getVerdict());
+    awaited |= requireNonNull(spares).release();
     if (!quorum.isMetBy(promised | awaited)) {
       end();
       listener.onMissed(
@@ -124,6 +127,7 @@ public final class PrepareRound implements Conversation {
     promised |= 1L << position;
     if (quorum.isMetBy(promised)) {
       end();
+      requireNonNull(spares).dismiss();
       conclude();
     }
   }
@@ -147,6 +151,7 @@ public final class PrepareRound implements Conversation {
       end();
       listener.onMissed(Miss.timeout(shortfall()));
     }
+    awaited |= awaited == 0 ? 0 : requireNonNull(spares).releaseIfSlow(awaited, nowNanos);
     for (long left = awaited; left != 0; left &= left - 1) {
       int member = quorum.member(Long.numberOfTrailingZeros(left));
       if (!messenger.view().isAlive(member)) {

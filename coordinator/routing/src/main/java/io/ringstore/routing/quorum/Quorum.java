@@ -7,6 +7,7 @@ import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.routing.peer.ClusterView;
+import io.ringstore.routing.peer.Messenger;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.Reason;
 import java.util.Arrays;
@@ -182,8 +183,39 @@ public final class Quorum {
     return replicas[position];
   }
 
-  /** How unfit a replica is to be read first by {@code self}: 0 to 3. */
-  int distance(int position, int self) {
+  /**
+   * This node, else its data centre, and among equals the next member by number. Sticking to one
+   * peer keeps frames large, and each node sticks to a different one.
+   */
+  int nearest(long candidates, Messenger messenger) {
+    int self = messenger.view().self();
+    int best = -1;
+    long bestRank = Long.MAX_VALUE;
+    for (long left = candidates; left != 0; left &= left - 1) {
+      int position = Long.numberOfTrailingZeros(left);
+      int member = replicas[position];
+      long distance =
+          distance(position, self) + (member != self && messenger.isSlow(member) ? 4L : 0);
+      long rank = distance << 32 | Integer.toUnsignedLong(member - self);
+      if (rank < bestRank) {
+        best = position;
+        bestRank = rank;
+      }
+    }
+    return best;
+  }
+
+  /** Just enough of {@code alive} to meet the level, which all of them must. */
+  long fewest(long alive, Messenger messenger) {
+    long chosen = 0;
+    while (!isMetBy(chosen)) {
+      chosen |= 1L << nearest(alive & helpful(chosen), messenger);
+    }
+    return chosen;
+  }
+
+  /** How unfit a replica is to be asked first by {@code self}: 0 to 3. */
+  private int distance(int position, int self) {
     boolean remote =
         replicas[position] != self
             && !metadata.member(replicas[position]).getDc().equals(metadata.member(self).getDc());

@@ -72,7 +72,7 @@ public final class ReadRound implements Conversation {
     spare = quorum.requireAlive(messenger.view());
     id = messenger.open(this);
     while (!quorum.isMetBy(awaited)) {
-      ask(nearest(spare & quorum.helpful(awaited)), awaited == 0);
+      ask(quorum.nearest(spare & quorum.helpful(awaited), messenger), awaited == 0);
     }
   }
 
@@ -142,7 +142,7 @@ public final class ReadRound implements Conversation {
         listener.onMissed(Miss.of(cause, shortfall()));
         return;
       }
-      ask(nearest(candidates), true);
+      ask(quorum.nearest(candidates, messenger), true);
     }
   }
 
@@ -164,7 +164,7 @@ public final class ReadRound implements Conversation {
     long slow = awaited;
     long candidates = spare & quorum.helpful(answered & ~awaited);
     if (candidates != 0) {
-      ask(nearest(candidates), true);
+      ask(quorum.nearest(candidates, messenger), true);
     }
     for (; slow != 0 && !ended; slow &= slow - 1) {
       int member = quorum.member(Long.numberOfTrailingZeros(slow));
@@ -199,28 +199,6 @@ public final class ReadRound implements Conversation {
     messenger.send(
         quorum.member(position),
         Request.newBuilder().setId(id).setEpoch(epoch).setRead(asked).build());
-  }
-
-  /**
-   * This node, else its data centre, and among equals the next member by number. Sticking to one
-   * peer keeps frames large, and each node sticks to a different one.
-   */
-  private int nearest(long candidates) {
-    int self = messenger.view().self();
-    int best = -1;
-    long bestRank = Long.MAX_VALUE;
-    for (long left = candidates; left != 0; left &= left - 1) {
-      int position = Long.numberOfTrailingZeros(left);
-      int member = quorum.member(position);
-      long distance =
-          quorum.distance(position, self) + (member != self && messenger.isSlow(member) ? 4L : 0);
-      long rank = distance << 32 | Integer.toUnsignedLong(member - self);
-      if (rank < bestRank) {
-        best = position;
-        bestRank = rank;
-      }
-    }
-    return best;
   }
 
   private String shortfall() {

@@ -33,6 +33,8 @@ final class WriteBack implements Conversation {
   private long id;
   private long awaited;
   private long holders;
+  private long tried;
+  private Marks readAt = Marks.NONE;
   private boolean ended;
 
   WriteBack(
@@ -77,20 +79,22 @@ final class WriteBack implements Conversation {
       all = all.merge(page.rows().within(span));
     }
     merged = new Found(all, cut);
+    readAt = marks;
     for (Map.Entry<Integer, Found> source : found.entrySet()) {
-      copyTo(source.getKey(), all.without(source.getValue().rows().within(span).hashes()), marks);
+      copyTo(source.getKey(), all.without(source.getValue().rows().within(span).hashes()));
     }
     answerIfHeld();
   }
 
-  private void copyTo(int position, RowSet missing, Marks marks) {
+  private void copyTo(int position, RowSet missing) {
+    tried |= 1L << position;
     if (missing.isEmpty()) {
       holders |= 1L << position;
       return;
     }
     awaited |= 1L << position;
 
-    messenger.send(quorum.member(position), request().setCopy(missing.toCopy(marks)).build());
+    messenger.send(quorum.member(position), request().setCopy(missing.toCopy(readAt)).build());
   }
 
   @Override
@@ -103,7 +107,15 @@ final class WriteBack implements Conversation {
     if (reply.getVerdict() == Verdict.DONE) {
       holders |= 1L << position;
       answerIfHeld();
-    } else if (!quorum.isMetBy(holders | awaited)) {
+      return;
+    }
+    // A replica with a full or failed disk still reads. Any other that stores the rows will do.
+    for (int spare = 0; spare < quorum.size() && !quorum.isMetBy(holders | awaited); spare++) {
+      if ((quorum.helpful(holders | awaited) & ~tried & 1L << spare) != 0) {
+        copyTo(spare, merged.rows());
+      }
+    }
+    if (!quorum.isMetBy(holders | awaited)) {
       // Another round can choose other replicas.
       messenger.noteSlow(member);
       miss(new Miss(Miss.of(reply.getVerdict(), shortfall()).failure(), true));

@@ -10,6 +10,7 @@ import io.ringstore.routing.peer.Messenger;
 import io.ringstore.routing.peer.Replies;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +30,11 @@ public final class WriteRound implements Conversation {
 
   private final Messenger messenger;
   private final Quorum quorum;
-  private final MissedWrites missedWrites;
-  private final List<Key> keys;
+  private final IntConsumer onMissedBy;
+  private final Spares spares;
   private final long deadlineNanos;
   private @Nullable Listener listener;
-  private long id;
+  private final long id;
   private long awaited;
   private long stored;
   private boolean maybeApplied;
@@ -43,17 +44,21 @@ public final class WriteRound implements Conversation {
   private WriteRound(
       Messenger messenger,
       Quorum quorum,
-      MissedWrites missedWrites,
-      List<Key> keys,
+      Request.Builder write,
+      @Nullable Patience patience,
+      IntConsumer onMissedBy,
       long deadlineNanos,
       Listener listener) {
+    long alive = quorum.requireAlive(messenger.view());
     this.messenger = messenger;
     this.quorum = quorum;
-    this.missedWrites = missedWrites;
-    this.keys = keys;
+    this.onMissedBy = onMissedBy;
     this.deadlineNanos = deadlineNanos;
     this.giveUpNanos = deadlineNanos;
     this.listener = listener;
+    this.id = messenger.open(this);
+    this.spares = new Spares(messenger, quorum, write.setId(id).build(), patience);
+    this.awaited = spares.start(alive);
   }
 
   /** Throws {@link Refusal}, having sent nothing, if too few replicas are alive. */
@@ -65,17 +70,29 @@ public final class WriteRound implements Conversation {
       MissedWrites missedWrites,
       long deadlineNanos,
       Listener listener) {
-    long alive = quorum.requireAlive(messenger.view());
-    WriteRound round =
-        new WriteRound(messenger, quorum, missedWrites, keys, deadlineNanos, listener);
-    round.awaited = alive;
-    round.id = messenger.open(round);
-    Request request = write.setId(round.id).build();
-    for (int i = 0; i < quorum.size(); i++) {
-      if ((alive & 1L << i) != 0) {
-        messenger.send(quorum.member(i), request);
-      }
-    }
+    var unused =
+        new WriteRound(
+            messenger,
+            quorum,
+            write,
+            null,
+            member -> missedWrites.missed(member, keys),
+            deadlineNanos,
+            listener);
+  }
+
+  /**
+   * The same for a write that a later one will replace, so that only the nearest quorum needs it.
+   */
+  public static void startSparing(
+      Messenger messenger,
+      Quorum quorum,
+      Request.Builder write,
+      Patience patience,
+      long deadlineNanos,
+      Listener listener) {
+    var unused =
+        new WriteRound(messenger, quorum, write, patience, member -> {}, deadlineNanos, listener);
   }
 
   @Override
@@ -96,6 +113,8 @@ public final class WriteRound implements Conversation {
       cause = Miss.graver(cause, verdict);
       if (verdict == Verdict.PREEMPTED) {
         giveUpSoon(); // Another round is likelier to succeed than a silent replica to answer.
+      } else if (listener != null) {
+        awaited |= spares.release();
       }
     }
     if (listener != null) {
@@ -109,6 +128,7 @@ public final class WriteRound implements Conversation {
   private void decide(Listener waiting) {
     if (quorum.isMetBy(stored)) {
       listener = null;
+      spares.dismiss();
       waiting.onStored();
     } else if (!quorum.isMetBy(stored | awaited)) {
       if (maybeApplied || awaited == 0) {
@@ -132,6 +152,7 @@ public final class WriteRound implements Conversation {
       end();
       return;
     }
+    awaited |= listener == null ? 0 : spares.releaseIfSlow(awaited, nowNanos);
     for (int i = 0; i < quorum.size(); i++) {
       if ((awaited & 1L << i) != 0 && !messenger.view().isAlive(quorum.member(i))) {
         onReply(quorum.member(i), Replies.of(id, Verdict.LOST));
@@ -153,9 +174,9 @@ public final class WriteRound implements Conversation {
 
   private void end() {
     messenger.close(id);
-    for (int i = 0; i < quorum.size() && stored != 0 && !keys.isEmpty(); i++) {
+    for (int i = 0; i < quorum.size() && stored != 0; i++) {
       if ((stored & 1L << i) == 0) {
-        missedWrites.missed(quorum.member(i), keys);
+        onMissedBy.accept(quorum.member(i));
       }
     }
   }

@@ -21,9 +21,8 @@ class BrokenPromisesTest extends WithOrderedTable {
 
   @Test
   void theCheckerCatchesAnUnsyncedPromise() {
-    cluster.node(2).engine.syncsLate = true;
-
-    race(b -> b.engine.syncsLate = false);
+    var synced = cluster.node(2).engine.contents();
+    race(b -> b.engine.restore(synced));
 
     assertThatThrownBy(clients::check)
         .isInstanceOf(PartitionHistory.Violation.class)
@@ -57,7 +56,7 @@ class BrokenPromisesTest extends WithOrderedTable {
     Network network = cluster.network;
     network.drop =
         message -> isOfARound(message.request()) && message.from() != 2 && message.to() != 2;
-    network.hold = message -> message.request().hasAccept();
+    network.hold = message -> message.request().hasAccept() && message.to() == 2;
     CompletableFuture<Result> low = propose(1);
     CompletableFuture<Result> high = propose(3);
 

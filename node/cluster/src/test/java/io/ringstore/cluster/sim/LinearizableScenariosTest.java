@@ -164,7 +164,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
     List<Request> late = new ArrayList<>();
     cluster.network.drop =
         message ->
-            message.to() == 3 && isOfARound(message.request()) && late.add(message.request());
+            isOfARound(message.request()) && late.add(message.request()) && message.to() == 3;
     clients.ask(1, 0, insert(7));
     cluster.timeline.runFor(20 * Timeline.MILLIS);
     cluster.network.heal();

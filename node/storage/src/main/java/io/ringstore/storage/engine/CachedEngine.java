@@ -18,6 +18,9 @@ public final class CachedEngine implements Engine {
   private static final int SHARD_BITS = 4;
   private static final Hasher64 HASH = Hashing.xxh3_64();
 
+  /** Stands for a key with no entry, which is often written next. So an empty value is not kept. */
+  private static final byte[] ABSENT = {};
+
   private final Engine engine;
   private final byte space;
   private final CacheShard[] shards = new CacheShard[1 << SHARD_BITS];
@@ -39,18 +42,17 @@ public final class CachedEngine implements Engine {
     return get(key, false);
   }
 
-  @SuppressWarnings("ReferenceEquality") // NOT_CACHED is told by identity.
   private byte @Nullable [] get(byte[] key, boolean mayWait) {
     long hash = HASH.hashBytesToLong(key);
     CacheShard shard = shardOf(hash);
     byte[] value = shard.get(hash, key);
     if (value != null) {
-      return value;
+      return value.length == 0 ? null : value;
     }
     long ticket = shard.ticket(hash);
     value = mayWait ? engine.get(key) : engine.getCached(key);
-    if (value != null && value != NOT_CACHED && key[0] == space) {
-      shard.fill(hash, key, value, ticket);
+    if ((value == null || value.length > 0) && key[0] == space) {
+      shard.fill(hash, key, value == null ? ABSENT : value, ticket);
     }
     return value;
   }
@@ -78,7 +80,13 @@ public final class CachedEngine implements Engine {
     for (int i = 0; i < hashes.length; i++) {
       Batch.Edit edit = edits.get(i);
       if (edit.key()[0] == space) {
-        shardOf(hashes[i]).endChange(hashes[i], edit.key(), edit.value(), places[i]);
+        byte[] value = edit.value();
+        shardOf(hashes[i])
+            .endChange(
+                hashes[i],
+                edit.key(),
+                value == null || value.length == 0 ? null : value,
+                places[i]);
       }
     }
   }
