@@ -54,8 +54,19 @@ seeds: []
 # The number of event loops, and also of writers. Default: half of the cores, and at least one.
 # threads: 4
 
-# Memory for caching stored rows. It lies outside the Java heap.
-# cache_size: 256MiB
+# Memory for the heap, the caches and the memtables together. Give it about half of the machine's.
+# memory: 1GiB
+
+# With less free space on its disk, the node takes no writes. Default: 5% of the disk, up to 1GiB.
+# min_free_disk: 10GiB
+
+# --- Logs ---
+
+# Where logs are kept and rotated. Default: none, so they go to standard error.
+# log_dir: /var/log/ringstore
+
+# A request that takes longer than this is logged.
+# slow_request: 1s
 
 # --- Convergence ---
 

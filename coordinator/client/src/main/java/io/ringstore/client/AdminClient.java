@@ -14,6 +14,8 @@ import io.ringstore.v1.LocateRequest;
 import io.ringstore.v1.LocateResponse;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
+import io.ringstore.v1.UpgradeRequest;
+import io.ringstore.v1.UpgradeResponse;
 
 /**
  * The admin service. Calls block, fail with {@link RingstoreException}, and go to the first contact
@@ -52,6 +54,11 @@ public final class AdminClient {
   /** Brings replicas into agreement now. Much data needs a long {@code adminTimeout}. */
   public RepairResponse repair(RepairRequest request) {
     return calls.call(AdminServiceGrpc.getRepairMethod(), request, Effect.REPEATABLE_CHANGE);
+  }
+
+  /** Raises the feature level to the newest that every node knows. It cannot be lowered again. */
+  public UpgradeResponse upgrade(UpgradeRequest request) {
+    return calls.call(AdminServiceGrpc.getUpgradeMethod(), request, Effect.REPEATABLE_CHANGE);
   }
 
   /** Has every node reread its rows, and reports where replicas differ. */

@@ -21,9 +21,6 @@ import java.util.random.RandomGenerator;
 
 /** Takes clients' reads and writes on one event loop. Not thread-safe: that loop owns it. */
 public final class Coordinator {
-  /** What a request costs in memory beyond its own bytes, so that small ones are bounded too. */
-  private static final int REQUEST_BYTES = 2048;
-
   private static final long LONGEST_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   final Messenger messenger;
@@ -74,7 +71,7 @@ public final class Coordinator {
               call, Failures.notApplied(Reason.INVALID_REQUEST, "the call has no request set")));
       return;
     }
-    long cost = REQUEST_BYTES + (long) (call.hasMutate() ? call.getSerializedSize() : 0);
+    long cost = Footprint.of(call);
     if (!inFlight.tryTake(cost)) {
       done.accept(
           refusal(

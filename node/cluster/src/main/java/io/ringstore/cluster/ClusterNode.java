@@ -10,6 +10,7 @@ import io.ringstore.cluster.member.NodeFiles;
 import io.ringstore.cluster.member.Retirement;
 import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.MetadataLog;
+import io.ringstore.cluster.metadata.Upgrade;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.repair.Hints;
 import io.ringstore.cluster.repair.Mover;
@@ -21,6 +22,7 @@ import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.NodeRecord;
+import io.ringstore.peer.v1.RaiseLevel;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
@@ -40,6 +42,8 @@ import io.ringstore.v1.NodeLoad;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
+import io.ringstore.v1.UpgradeRequest;
+import io.ringstore.v1.UpgradeResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -64,8 +68,8 @@ public final class ClusterNode {
   final ClusterClock clock;
   final Hints hints;
   final Traffic traffic = new Traffic();
-  final Budget requestBudget = new Budget(48 << 20);
-  final Budget replyBudget = new Budget(64 << 20);
+  final Budget requestBudget;
+  final Budget replyBudget;
 
   final List<Coordinator> coordinators = new CopyOnWriteArrayList<>();
   private final SplittableRandom seeds;
@@ -92,6 +96,8 @@ public final class ClusterNode {
     this.membership = membership;
     this.store = store;
     this.settings = settings;
+    requestBudget = new Budget(world.heapBytes() * 3 / 32);
+    replyBudget = new Budget(world.heapBytes() / 8);
     seeds = new SplittableRandom(world.random().nextLong());
     control = world.control();
     files = world.files();
@@ -184,6 +190,29 @@ public final class ClusterNode {
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
     return onControl(() -> unlessRetired(status).ofCluster(request))
         .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime()).build());
+  }
+
+  public CompletableFuture<UpgradeResponse> upgrade(UpgradeRequest request) {
+    return status(GetStatusRequest.getDefaultInstance())
+        .thenCompose(
+            report -> {
+              int level = Upgrade.commonLevel(report);
+              UpgradeResponse response =
+                  UpgradeResponse.newBuilder()
+                      .setOldLevel(report.getFeatureLevel())
+                      .setNewLevel(level)
+                      .build();
+              RaiseLevel.Builder raise =
+                  RaiseLevel.newBuilder().setLevel(level).setCheckedEpoch(report.getEpoch());
+              return request.getDryRun() || level == report.getFeatureLevel()
+                  ? completedFuture(response)
+                  : commit(Command.newBuilder().setRaiseLevel(raise)).thenApply(made -> response);
+            });
+  }
+
+  /** The memory that clients' unfinished requests are taken to hold. */
+  public long bytesInFlight() {
+    return requestBudget.used();
   }
 
   public CompletableFuture<NodeLoad> load() {

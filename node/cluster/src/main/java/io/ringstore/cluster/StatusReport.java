@@ -3,6 +3,7 @@ package io.ringstore.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
+import io.ringstore.cluster.member.Release;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.topology.Availabilities;
 import io.ringstore.model.metadata.Metadata;
@@ -77,6 +78,7 @@ final class StatusReport {
               return ClusterStatus.newBuilder()
                   .setClusterId(metadata.cluster().getId())
                   .setEpoch(metadata.epoch())
+                  .setFeatureLevel(metadata.state().getFeatureLevel())
                   .setViewOf(metadata.nameOf(view.self()))
                   .addAllNodes(nodes)
                   .addAllAvailability(
@@ -100,6 +102,7 @@ final class StatusReport {
   private static boolean isUsable(NodeStatus node) {
     return node.getUp()
         && !node.getLoad().getStoreFailed()
+        && !node.getLoad().getDiskFull()
         && node.getLoad().getHealing().getRebuildingRanges() == 0;
   }
 
@@ -132,6 +135,9 @@ final class StatusReport {
         .setBytes(total.applyAsLong(Count.BYTES))
         .setNotes(total.applyAsLong(Count.NOTES))
         .setStoreFailed(store.hasFailed())
+        .setDiskFull(store.isFull())
+        .setRelease(Release.VERSION)
+        .setFeatureLevel(Metadata.FEATURE_LEVEL)
         .setHealing(healing.report(tables))
         .build();
   }

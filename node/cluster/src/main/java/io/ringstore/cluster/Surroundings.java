@@ -15,6 +15,7 @@ import java.util.random.RandomGenerator;
  *     they neither wait behind clients' data nor hold it up
  * @param random used on the control loop only
  * @param peers makes the control loop's transport
+ * @param heapBytes what the budgets of requests and replies are shares of
  */
 public record Surroundings(
     Clock clock,
@@ -22,4 +23,5 @@ public record Surroundings(
     Loop control,
     Function<Transport.Inbox, Transport> peers,
     MetadataLog log,
-    NodeFiles files) {}
+    NodeFiles files,
+    long heapBytes) {}

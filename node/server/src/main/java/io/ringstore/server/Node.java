@@ -9,8 +9,11 @@ import io.ringstore.server.disk.StartException;
 import io.ringstore.storage.engine.StorageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A running node. Several can share a JVM. Thread-safe. */
@@ -18,23 +21,30 @@ public final class Node implements AutoCloseable {
   private final NodeConfig config;
   private final DataDirectory directory;
   private final RowsDirectory rows;
+  private final FileStore disk;
   private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
 
   private volatile NodeRun run;
   private int runs;
   private boolean closed;
 
-  private Node(NodeConfig config, DataDirectory directory) throws IOException {
+  private Node(NodeConfig config, DataDirectory directory, FileStore disk) throws IOException {
+    this.disk = disk;
     this.config = config;
     this.directory = directory;
-    this.rows = new RowsDirectory(directory, config.cacheSize());
+    this.rows = new RowsDirectory(directory, config.memory());
     this.run = newRun();
   }
 
   /** Returns once the node's port is open. Throws {@link StartException} if it cannot start. */
   public static Node start(NodeConfig config) {
+    return start(config, UnaryOperator.identity());
+  }
+
+  /** {@code disk} stands between the node and the free space of its data directory. */
+  static Node start(NodeConfig config, UnaryOperator<FileStore> disk) {
     try {
-      Node node = open(config);
+      Node node = open(config, disk);
       try {
         node.startRun(config.listen());
       } catch (IOException | RuntimeException e) {
@@ -47,10 +57,10 @@ public final class Node implements AutoCloseable {
     }
   }
 
-  private static Node open(NodeConfig config) throws IOException {
+  private static Node open(NodeConfig config, UnaryOperator<FileStore> disk) throws IOException {
     DataDirectory directory = DataDirectory.open(config.dataDir());
     try {
-      return new Node(config, directory);
+      return new Node(config, directory, disk.apply(Files.getFileStore(directory.root())));
     } catch (IOException | RuntimeException e) {
       directory.close();
       throw e;
@@ -70,6 +80,14 @@ public final class Node implements AutoCloseable {
   /** Completes when the node has stopped: with the reason if it stopped by itself. */
   public CompletableFuture<Optional<String>> stopped() {
     return stopped;
+  }
+
+  /** Stops without failing a request: those in flight are finished, and new ones sent elsewhere. */
+  public synchronized void drainAndClose() {
+    if (!closed) {
+      run.drain();
+    }
+    close();
   }
 
   @Override
@@ -105,7 +123,7 @@ public final class Node implements AutoCloseable {
   }
 
   private NodeRun newRun() throws IOException {
-    return new NodeRun(config, directory, rows, new Lifeguard(++runs));
+    return new NodeRun(config, directory, rows, disk, new Lifeguard(++runs));
   }
 
   private void restart(HostAndPort listen) throws IOException {
@@ -144,11 +162,11 @@ public final class Node implements AutoCloseable {
 
     @Override
     public void onLeft() {
-      new Thread(Node.this::close, "stop").start();
+      new Thread(Node.this::drainAndClose, "stop").start();
     }
 
     @Override
-    public void onRefounded() {
+    public void onSpent() {
       new Thread(() -> restartInPlace(ofRun, null), "restart").start();
     }
 

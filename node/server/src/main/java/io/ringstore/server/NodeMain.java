@@ -27,7 +27,7 @@ public final class NodeMain {
   public static int run(NodeConfig config) {
     Optional<String> failure;
     try (Node node = Node.start(config)) {
-      Runtime.getRuntime().addShutdownHook(new Thread(node::close, "stop"));
+      Runtime.getRuntime().addShutdownHook(new Thread(node::drainAndClose, "stop"));
       Optional<MetricsServer> metrics =
           config.httpListen().map(address -> MetricsServer.start(address, node::member));
       failure = node.stopped().join();

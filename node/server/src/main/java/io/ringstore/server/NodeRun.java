@@ -23,9 +23,11 @@ import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.routing.time.Clock;
+import io.ringstore.server.api.Intake;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
 import io.ringstore.server.disk.DirectoryFiles;
+import io.ringstore.server.disk.DiskGuard;
 import io.ringstore.server.disk.RowsDirectory;
 import io.ringstore.server.disk.StartException;
 import io.ringstore.server.peer.Applicant;
@@ -48,6 +50,7 @@ import io.ringstore.v1.Member;
 import io.ringstore.v1.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileStore;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -77,8 +80,10 @@ final class NodeRun implements Enrolment, AutoCloseable {
     /** The node has left its cluster, as it was asked to. */
     void onLeft();
 
-    /** A new metadata group has been founded, which only a new run can take part in. */
-    void onRefounded();
+    /**
+     * Only a new run can go on: a new metadata group was founded, or a full disk has room again.
+     */
+    void onSpent();
   }
 
   private final NodeConfig config;
@@ -86,6 +91,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private final RowsDirectory rows;
   private final Listener listener;
   private final NodeRecord record;
+  private final FileStore disk;
   private final Clock clock = new SystemClock();
   private final Threads threads;
   private final Presence presence;
@@ -103,12 +109,19 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private volatile boolean closing;
   private volatile @Nullable RocksEngine engine;
   private volatile @Nullable Server server;
+  private volatile @Nullable DiskGuard guard;
 
-  NodeRun(NodeConfig config, DataDirectory directory, RowsDirectory rows, Listener listener)
+  NodeRun(
+      NodeConfig config,
+      DataDirectory directory,
+      RowsDirectory rows,
+      FileStore disk,
+      Listener listener)
       throws IOException {
     this.config = config;
     this.directory = directory;
     this.rows = rows;
+    this.disk = disk;
     this.listener = listener;
     record = directory.node();
     stored = directory.metadata();
@@ -176,6 +189,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
     Server built =
         Services.build(
             listen,
+            new Intake(config.memory().heap() / 4),
             threads,
             presence,
             init,
@@ -203,6 +217,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
             membership::metadata,
             threads.store(),
             this::onStoreFailure);
+    guard = new DiskGuard(disk, config.minFreeDisk(), store, listener::onSpent);
+    guard.start(threads.control(), threads.files());
     RaftMetadataLog metadataLog = new RaftMetadataLog(raft);
     NettyLoop control = threads.control();
     Surroundings world =
@@ -212,7 +228,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
             control,
             inbox -> new PeerLinks(control, membership, inbox, connections),
             metadataLog,
-            files);
+            files,
+            config.memory().heap());
     NodeSettings settings =
         new NodeSettings(
             config.requestTimeout(),
@@ -246,7 +263,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private boolean checkLogGeneration(Metadata metadata) {
     boolean current = metadata.state().getLogGeneration() == logGeneration();
     if (!current) {
-      threads.control().schedule(PARTING_NANOS, listener::onRefounded);
+      threads.control().schedule(PARTING_NANOS, listener::onSpent);
     }
     return current;
   }
@@ -273,6 +290,9 @@ final class NodeRun implements Enrolment, AutoCloseable {
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
     if (cause instanceof StorageException storage && storage.isCorruption()) {
       listener.onDamaged(storage);
+    } else if (cause instanceof StorageException storage && storage.isOutOfSpace()) {
+      log.error("The disk is full; the store takes no writes until there is room again");
+      requireNonNull(guard).noteExhausted();
     } else {
       log.error(
           "The store has failed, and takes no more writes until the node is restarted", cause);
@@ -336,6 +356,16 @@ final class NodeRun implements Enrolment, AutoCloseable {
     return ready || clock.nanoTime() - deadlineNanos > 0
         ? completedFuture(identity())
         : threads.control().pause(POLL_NANOS).thenCompose(paused -> awaitMembers(deadlineNanos));
+  }
+
+  /** Turns clients away, and waits for their requests in flight. Peers are served to the end. */
+  void drain() {
+    health.enterTerminalState();
+    Server open = server;
+    if (open != null) {
+      open.shutdown();
+      presence.drain(config.requestTimeout());
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.health.v1.HealthGrpc;
 import io.ringstore.client.wire.Sockets;
+import io.ringstore.cluster.ClusterNode;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.v1.AdminServiceGrpc;
 import io.ringstore.v1.Consistency;
@@ -27,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 final class TestNode {
   final String name;
   final Path directory;
+  final TestDisk disk = new TestDisk();
   private final List<String> settings;
   private String address = "127.0.0.1:" + TestPorts.next();
   private Node node;
@@ -47,10 +49,10 @@ final class TestNode {
                 "data_dir=" + directory,
                 "listen=" + address,
                 "vnodes=8",
-                "cache_size=16MiB",
+                "memory=576MiB",
                 "request_timeout=30s"));
     all.addAll(settings);
-    node = Node.start(NodeConfig.load(null, Map.of(), all));
+    node = Node.start(NodeConfig.load(null, Map.of(), all), real -> disk);
     address = node.address();
     channel =
         Grpc.newChannelBuilder(address, InsecureChannelCredentials.create())
@@ -65,6 +67,15 @@ final class TestNode {
       node.close();
       node = null;
     }
+  }
+
+  /** Stops as on SIGTERM, with its channel left open. */
+  void drain() {
+    node.drainAndClose();
+  }
+
+  ClusterNode member() {
+    return node.member().orElseThrow();
   }
 
   boolean isRunning() {

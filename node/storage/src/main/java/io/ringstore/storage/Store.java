@@ -72,6 +72,15 @@ public final class Store {
     return core.hasFailed();
   }
 
+  /** While it is full it takes no rows, but serves reads and goes on removing. */
+  public void setFull(boolean full) {
+    core.full = full;
+  }
+
+  public boolean isFull() {
+    return core.full;
+  }
+
   /**
    * Queues a change. Call {@link #wake} after the last one at hand, so that they share a sync. A
    * change that spans partitions may be committed in parts; it is DONE only if all are.

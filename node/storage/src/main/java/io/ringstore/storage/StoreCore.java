@@ -19,6 +19,8 @@ final class StoreCore {
   /** Writers share it for a turn. Whoever holds it alone sees the rows and the ledgers agree. */
   final ReadWriteLock gate = new ReentrantReadWriteLock();
 
+  volatile boolean full;
+
   private final Consumer<RuntimeException> onFailure;
   private final AtomicBoolean failed = new AtomicBoolean();
 

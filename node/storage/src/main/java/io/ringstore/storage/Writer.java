@@ -31,10 +31,12 @@ final class Writer {
     this.thread = thread;
   }
 
-  /** Queues a change until the next {@link #wake}, or refuses it as BUSY. Any thread. */
+  /** Queues a change until the next {@link #wake}, or refuses it. Any thread. */
   void add(Change change) {
-    if (queuedBytes.get() >= QUEUE_BYTES && !(change.origin instanceof Change.Swept)) {
-      change.replyOn.execute(() -> change.reply.accept(Verdict.BUSY));
+    if ((core.full || queuedBytes.get() >= QUEUE_BYTES)
+        && !(change.origin instanceof Change.Swept)) {
+      Verdict refusal = core.full ? Verdict.FULL : Verdict.BUSY;
+      change.replyOn.execute(() -> change.reply.accept(refusal));
       return;
     }
     queuedBytes.addAndGet(change.size + CHANGE_BYTES);

@@ -118,7 +118,7 @@ class DamageTest {
     assertThatThrownBy(disk::reopen)
         .isInstanceOfSatisfying(StorageException.class, e -> assertThat(e.isCorruption()).isTrue());
     assertThatThrownBy(
-            () -> RocksEngine.openDamaged(disk.directory, TestStore.CACHE_BYTES, false).close())
+            () -> RocksEngine.openDamaged(disk.directory, TestStore.SIZES, false).close())
         .isInstanceOf(StorageException.class);
 
     salvage(false);
@@ -178,16 +178,15 @@ class DamageTest {
       log.write(5);
     }
 
-    assertThatThrownBy(
-            () -> RocksEngine.openDamaged(disk.directory, TestStore.CACHE_BYTES, true).close())
+    assertThatThrownBy(() -> RocksEngine.openDamaged(disk.directory, TestStore.SIZES, true).close())
         .isInstanceOf(StorageException.class);
   }
 
   private void salvage(boolean whole) {
     disk.close();
     Path salvaged = directory.resolve("salvaged");
-    try (Engine damaged = RocksEngine.openDamaged(disk.directory, TestStore.CACHE_BYTES, !whole);
-        Engine fresh = RocksEngine.open(salvaged, TestStore.CACHE_BYTES)) {
+    try (Engine damaged = RocksEngine.openDamaged(disk.directory, TestStore.SIZES, !whole);
+        Engine fresh = RocksEngine.open(salvaged, TestStore.SIZES)) {
       assertThat(Salvage.copy(damaged, whole, fresh, disk.metadata, 1, NOW))
           .isEqualTo(whole ? 1 : disk.metadata.ranges().size());
     }

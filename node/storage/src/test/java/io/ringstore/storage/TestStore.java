@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** A store on RocksDB with real threads, and blocking ways to use it. */
 final class TestStore implements AutoCloseable {
-  static final long CACHE_BYTES = 8 << 20;
+  static final RocksEngine.Sizes SIZES = new RocksEngine.Sizes(8 << 20, 128 << 20);
 
   final Path directory;
   final List<RuntimeException> failures = new CopyOnWriteArrayList<>();
@@ -51,7 +51,7 @@ final class TestStore implements AutoCloseable {
   }
 
   private void open() {
-    engine = new HookedEngine(RocksEngine.open(directory, CACHE_BYTES));
+    engine = new HookedEngine(RocksEngine.open(directory, SIZES));
     Stream.generate(Executors::newSingleThreadExecutor).limit(writers + 1).forEach(threads::add);
     Executor background = threads.get(writers);
     store =

@@ -38,6 +38,9 @@ public final class Limits {
    */
   public static final int ANSWER_BYTES = 1 << 20;
 
+  /** Nested messages, texts and blobs in one gRPC message: six for each of {@link #CELLS}. */
+  public static final int MESSAGE_PARTS = 6 * CELLS;
+
   /** Requests in one batch. */
   public static final int BATCH_REQUESTS = 1_000;
 

@@ -25,6 +25,10 @@ public final class Budget {
     return true;
   }
 
+  public long used() {
+    return used.get();
+  }
+
   public void giveBack(long bytes) {
     used.addAndGet(-bytes);
   }

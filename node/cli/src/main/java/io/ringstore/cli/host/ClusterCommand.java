@@ -17,8 +17,8 @@ import picocli.CommandLine.Parameters;
 /** {@code ringstore cluster}. */
 @Command(
     name = "cluster",
-    description = "Found a cluster, or recover its metadata.",
-    subcommands = {ClusterCommand.Init.class, RecoverCommand.class})
+    description = "Found or upgrade a cluster, or recover its metadata.",
+    subcommands = {ClusterCommand.Init.class, UpgradeCommand.class, RecoverCommand.class})
 public final class ClusterCommand {
   private ClusterCommand() {}
 

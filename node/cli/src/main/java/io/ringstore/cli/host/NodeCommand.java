@@ -1,6 +1,7 @@
 package io.ringstore.cli.host;
 
 import io.ringstore.cli.join.BootstrapCommand;
+import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.topology.DecommissionCommand;
 import io.ringstore.cli.topology.OkToStopCommand;
@@ -50,13 +51,22 @@ public final class NodeCommand {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "One setting. Repeatable.")
     private List<String> overrides = new ArrayList<>();
 
+    /** The launcher asks first, since a JVM's heap is fixed when it starts. */
+    @Option(names = "--print-jvm-flags", hidden = true)
+    private boolean printJvmFlags;
+
     Start(Terminal terminal) {
       this.terminal = terminal;
     }
 
     @Override
     public Integer call() {
-      return NodeMain.run(NodeConfig.load(file, terminal.environment(), overrides));
+      NodeConfig config = NodeConfig.load(file, terminal.environment(), overrides);
+      if (printJvmFlags) {
+        terminal.out().println(String.join(" ", config.memory().jvmFlags()));
+        return ExitStatus.DONE;
+      }
+      return NodeMain.run(config);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.ringstore.cli.process;
 import static java.util.Objects.requireNonNull;
 
 import io.ringstore.cli.shell.CommandException;
+import io.ringstore.server.config.NodeConfig;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -51,7 +52,7 @@ public final class NodeProcess {
     File log = files.log().toFile();
     Files.createDirectories(requireNonNull(files.log().getParent()));
     ProcessBuilder builder =
-        new ProcessBuilder(command(files, config, overrides))
+        new ProcessBuilder(command(files, config, overrides, environment))
             .redirectInput(new File("/dev/null"))
             .redirectOutput(Redirect.appendTo(log))
             .redirectErrorStream(true);
@@ -71,7 +72,10 @@ public final class NodeProcess {
   }
 
   private static List<String> command(
-      ProcessFiles files, @Nullable Path config, List<String> overrides) {
+      ProcessFiles files,
+      @Nullable Path config,
+      List<String> overrides,
+      Map<String, String> environment) {
     String scripts = System.getProperty("ringstore.scripts");
     if (scripts == null) {
       throw new CommandException("cannot find the scripts that start nodes; run scripts/ringstore");
@@ -81,6 +85,7 @@ public final class NodeProcess {
     command.add("--detach");
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add(files.mark());
+    command.addAll(NodeConfig.load(config, environment, overrides).memory().jvmFlags());
     String build = System.getProperty("ringstore.build");
     if (build != null) {
       // This also tells the launcher, which reads `ps`, that the build is in use.

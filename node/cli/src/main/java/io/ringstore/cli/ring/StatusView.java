@@ -13,6 +13,9 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** One node's report on the cluster, for people or as JSON. */
 final class StatusView {
@@ -79,6 +82,20 @@ final class StatusView {
         out.println(TerminalText.escape("* " + name + ": " + String.join("; ", remarks)));
       }
     }
+    Map<String, String> byRelease =
+        status.getNodesList().stream()
+            .filter(NodeStatus::hasLoad)
+            .collect(
+                Collectors.groupingBy(
+                    node -> node.getLoad().getRelease(),
+                    TreeMap::new,
+                    Collectors.mapping(
+                        node -> node.getMember().getName(), Collectors.joining(", "))));
+    if (byRelease.size() > 1) {
+      byRelease.forEach(
+          (release, names) ->
+              out.println(TerminalText.escape("Release " + release + ": " + names)));
+    }
     if (!status.getPlan().isEmpty()) {
       out.println(TerminalText.escape("Plan: " + status.getPlan() + "; see `ringstore plan show`"));
     }
@@ -93,7 +110,9 @@ final class StatusView {
     if (node.getMember().getFenced()) {
       remarks.add("is fenced off for good; replace or remove it");
     }
-    if (load.getStoreFailed()) {
+    if (load.getDiskFull()) {
+      remarks.add("takes no writes until space is freed on its disk");
+    } else if (load.getStoreFailed()) {
       remarks.add("takes no writes after a disk error (see its log)");
     }
     if (healing.getRebuildingRanges() > 0) {
@@ -112,6 +131,7 @@ final class StatusView {
     return new JsonObject()
         .put("cluster_id", status.getClusterId())
         .put("epoch", status.getEpoch())
+        .put("feature_level", status.getFeatureLevel())
         .put("view_of", status.getViewOf())
         .put("keyspace", keyspace.isEmpty() ? null : keyspace)
         .put("plan", status.getPlan().isEmpty() ? null : status.getPlan())
@@ -138,6 +158,8 @@ final class StatusView {
         .put("notes", node.hasLoad() ? load.getNotes() : null)
         .put("bytes", node.hasLoad() ? load.getBytes() : null)
         .put("store_failed", node.hasLoad() ? load.getStoreFailed() : null)
+        .put("disk_full", node.hasLoad() ? load.getDiskFull() : null)
+        .put("release", node.hasLoad() ? load.getRelease() : null)
         .put("healing", node.hasLoad() ? json(load.getHealing()) : null);
   }
 

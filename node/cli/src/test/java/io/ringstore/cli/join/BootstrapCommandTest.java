@@ -81,7 +81,7 @@ class BootstrapCommandTest {
     first.destroyForcibly();
     first.onExit().get();
     Files.writeString(
-        dir.resolve(data + ".yaml"), "cache_size: 8MiB # mine\n", StandardOpenOption.APPEND);
+        dir.resolve(data + ".yaml"), "memory: 576MiB # mine\n", StandardOpenOption.APPEND);
     ring.cli().ok("plan throttle off");
     bootstrap(data, 4, "--rack b").failed(2, "rack a");
     JsonNode node = bootstrap(data, 5, "--json").succeeded().json().at("/nodes/0");

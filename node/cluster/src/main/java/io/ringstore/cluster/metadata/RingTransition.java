@@ -51,6 +51,13 @@ final class RingTransition {
     if (members.values().stream().anyMatch(member -> member.getId().equals(node.getId()))) {
       return;
     }
+    if (request.getFeatureLevel() < state.getFeatureLevel()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "the cluster uses feature level %d, and this node's release knows only %d; install a later one",
+          state.getFeatureLevel(),
+          request.getFeatureLevel());
+    }
     Member replaced = request.getReplace().isEmpty() ? null : replaceable(request);
     for (Member member : members.values()) {
       if (!member.equals(replaced)

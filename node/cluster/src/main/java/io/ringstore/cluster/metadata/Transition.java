@@ -12,6 +12,7 @@ import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.CommandResult;
+import io.ringstore.peer.v1.RaiseLevel;
 import io.ringstore.peer.v1.TableState;
 import io.ringstore.v1.AlterTableRequest;
 import io.ringstore.v1.Cluster;
@@ -101,11 +102,20 @@ public final class Transition {
       case ACCEPT_DATA_LOSS -> transition.ring.acceptDataLoss(command.getAcceptDataLoss());
       case SETTLE -> transition.ring.settle(command.getSettle());
       case RELOCATE -> transition.ring.relocate(command.getRelocate());
+      case RAISE_LEVEL -> transition.raiseLevel(command.getRaiseLevel());
       case THROTTLE -> transition.state.setStreamBytesPerSecond(command.getThrottle());
       case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
     }
     transition.requireHomes();
     return transition.finish(command.getId());
+  }
+
+  private void raiseLevel(RaiseLevel command) {
+    if (command.getCheckedEpoch() != before.epoch()) {
+      throw new Refusal(
+          Reason.CONFLICT, "the cluster changed while its nodes were asked; try again");
+    }
+    state.setFeatureLevel(Math.max(state.getFeatureLevel(), command.getLevel()));
   }
 
   private void createKeyspace(CreateKeyspaceRequest request) {

@@ -48,6 +48,7 @@ final class Interrupted extends RuntimeException {
       case LOST -> "did not answer";
       case NOT_SERVING -> "is being rebuilt, or has a failed disk";
       case FAILED -> "could not use its disk; its log has more";
+      case FULL -> "has a full disk";
       case BUSY -> "is overloaded";
       default -> "was in the middle of a change; try again";
     };

@@ -251,6 +251,7 @@ public final class Plans {
               base,
               arrival(
                       JoinRequest.newBuilder()
+                          .setFeatureLevel(Metadata.FEATURE_LEVEL)
                           .setMember(member)
                           .setVnodes(node.getVnodes())
                           .setReplace(node.getReplace())

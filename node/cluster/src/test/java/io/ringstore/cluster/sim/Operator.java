@@ -79,6 +79,7 @@ final class Operator {
         Member.newBuilder().setId(name).setName(name).setAddress(name).setDc(dc).setRack("rack1");
     JoinRequest request =
         JoinRequest.newBuilder()
+            .setFeatureLevel(Metadata.FEATURE_LEVEL)
             .setMember(member)
             .setVnodes(cluster.vnodes)
             .setReplace(replaced == 0 ? "" : cluster.metadata().nameOf(replaced))

@@ -64,7 +64,8 @@ final class SimProcess implements Clock {
             control,
             inbox -> link(cluster.network, control, inbox, true),
             cluster.log,
-            files);
+            files,
+            512 << 20);
     node = new ClusterNode(membership, host.record, store, cluster.settings, world);
     lane = node.newLane(loop, inbox -> link(cluster.network, loop, inbox, false));
     Background.watch(LoggerFactory.getLogger(SimProcess.class), "Starting", node.start());

@@ -140,7 +140,11 @@ class PlannerTest {
         apply(
             metadata,
             Command.newBuilder()
-                .setArrive(JoinRequest.newBuilder().setMember(member(number)).setVnodes(VNODES)));
+                .setArrive(
+                    JoinRequest.newBuilder()
+                        .setMember(member(number))
+                        .setVnodes(VNODES)
+                        .setFeatureLevel(Metadata.FEATURE_LEVEL)));
     return apply(
         arrived,
         Command.newBuilder()

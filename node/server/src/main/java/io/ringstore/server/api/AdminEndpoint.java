@@ -19,6 +19,8 @@ import io.ringstore.v1.LocateRequest;
 import io.ringstore.v1.LocateResponse;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
+import io.ringstore.v1.UpgradeRequest;
+import io.ringstore.v1.UpgradeResponse;
 import java.util.Arrays;
 import java.util.List;
 
@@ -80,6 +82,11 @@ public final class AdminEndpoint extends AdminServiceGrpc.AdminServiceImplBase {
   @Override
   public void check(CheckRequest request, StreamObserver<CheckResponse> caller) {
     Unary.answer(caller, () -> presence.require().check(request));
+  }
+
+  @Override
+  public void upgrade(UpgradeRequest request, StreamObserver<UpgradeResponse> caller) {
+    Unary.answer(caller, () -> presence.require().upgrade(request));
   }
 
   private Metadata metadata() {

@@ -4,9 +4,11 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.model.failure.Failures;
+import io.ringstore.routing.Coordinator;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.ReplyStream;
+import io.ringstore.v1.Failure;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.PipelineResponse;
 import io.ringstore.v1.Reason;
@@ -16,6 +18,9 @@ import java.util.function.Consumer;
 
 /** One client's pipeline. Its connection's event loop owns it. */
 final class PipelineSession implements StreamObserver<PipelineRequest> {
+  private static final Failure STOPPING =
+      Failures.notApplied(Reason.NODE_UNAVAILABLE, "this node is stopping; use another");
+
   private final Presence presence;
   private final NettyLoop loop;
   private final ReplyStream<Result, PipelineResponse> results;
@@ -35,7 +40,11 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
     }
     results.expect(frame.getCallsCount());
     for (int i = 0; i < frame.getCallsCount(); i++) {
-      presence.coordinate(loop, frame.getCalls(i), answer);
+      if (presence.isDraining()) {
+        results.add(Coordinator.refusal(frame.getCalls(i), STOPPING));
+      } else {
+        presence.coordinate(loop, frame.getCalls(i), answer);
+      }
     }
     results.readMore();
   }

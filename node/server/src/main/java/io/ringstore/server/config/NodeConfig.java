@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  * @param vnodes how many tokens the node takes when it enters a cluster
  * @param requestTimeout how long a coordinator works on a request
  * @param threads the number of event loops, and also of writers
- * @param cacheSize the size of the row and block caches together, in bytes
+ * @param memory for the heap, the caches and the memtables together
+ * @param minFreeDisk the bytes below which it takes no writes, unless that goes by the disk's size
+ * @param logDir where logs are kept and rotated, unless they go to standard error
+ * @param slowRequest a request that takes longer is logged
  * @param purgeDelay the least age at which a tombstone may be purged
  * @param repairInterval the pause between comparisons with other replicas
  * @param maxHints how many missed writes are remembered; 0 turns hints off
@@ -49,7 +52,10 @@ public record NodeConfig(
     int vnodes,
     Duration requestTimeout,
     int threads,
-    long cacheSize,
+    Memory memory,
+    Optional<Long> minFreeDisk,
+    Optional<Path> logDir,
+    Duration slowRequest,
     Duration purgeDelay,
     Duration repairInterval,
     int maxHints) {
@@ -89,7 +95,10 @@ public record NodeConfig(
             settings.get("vnodes", "256").integer(1, Limits.VNODES),
             settings.get("request_timeout", "5s").duration("10ms", "1h"),
             settings.find("threads").map(threads -> threads.integer(1, 256)).orElse(halfTheCores()),
-            settings.get("cache_size", "256MiB").size("1MiB", "16TiB"),
+            new Memory(settings.get("memory", "1GiB").size("576MiB", "16TiB")),
+            settings.find("min_free_disk").map(free -> free.size("16MiB", "1024TiB")),
+            settings.find("log_dir").filter(dir -> !dir.text().isEmpty()).map(Setting::path),
+            settings.get("slow_request", "1s").duration("1ms", "1d"),
             settings.get("purge_delay", "1h").duration("1s", "3650d"),
             settings.get("repair_interval", "1s").duration("10ms", "30d"),
             settings.get("max_hints", "100000").integer(0, 100_000_000));

@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.server.config.Memory;
 import io.ringstore.storage.Salvage;
 import io.ringstore.storage.engine.CachedEngine;
 import io.ringstore.storage.engine.Engine;
@@ -37,22 +38,19 @@ public final class RowsDirectory {
   private final Path root;
   private final Path rows;
   private final Path note;
-  private final long cacheBytes;
-  private final long rowCacheBytes;
+  private final Memory memory;
 
-  public RowsDirectory(DataDirectory directory, long cacheBytes) throws IOException {
+  public RowsDirectory(DataDirectory directory, Memory memory) throws IOException {
+    this.memory = memory;
     this.root = directory.root();
     this.rows = root.resolve("rows");
     this.note = root.resolve("rows.damaged");
-    // Direct buffers are limited to the size of the heap, and the network needs its share.
-    this.rowCacheBytes = Math.min(cacheBytes * 3 / 8, Runtime.getRuntime().maxMemory() / 4);
-    this.cacheBytes = cacheBytes - rowCacheBytes;
     RocksEngine.loadLibrary(root);
   }
 
   /** For a node that is no member yet, and so has no rows to lose. */
   public RocksEngine create() throws IOException {
-    RocksEngine engine = RocksEngine.open(rows, cacheBytes);
+    RocksEngine engine = RocksEngine.open(rows, sizes(1));
     CheckedFile.sync(root);
     return engine;
   }
@@ -61,7 +59,7 @@ public final class RowsDirectory {
   public RocksEngine open(Metadata metadata, int self, long nowMicros) throws IOException {
     if (!Files.exists(note) && Files.exists(rows.resolve("CURRENT"))) {
       try {
-        return RocksEngine.open(rows, cacheBytes);
+        return RocksEngine.open(rows, sizes(1));
       } catch (StorageException e) {
         if (!e.isCorruption()) {
           throw new StartException("cannot open " + rows + ": " + e.getMessage(), e);
@@ -70,17 +68,21 @@ public final class RowsDirectory {
       }
     }
     salvage(metadata, self, nowMicros);
-    return RocksEngine.open(rows, cacheBytes);
+    return RocksEngine.open(rows, sizes(1));
   }
 
   /** The engine behind the part of the cache that holds single rows. */
   public Engine cached(RocksEngine engine) {
-    return new CachedEngine(engine, Key.ROW_SPACE, rowCacheBytes);
+    return new CachedEngine(engine, Key.ROW_SPACE, memory.rowCache());
   }
 
   public void markDamaged(StorageException cause) throws IOException {
     log.error("{} is damaged: {}", rows, cause.getMessage());
     CheckedFile.replace(note, (cause.getMessage() + "\n").getBytes(UTF_8));
+  }
+
+  private RocksEngine.Sizes sizes(int databases) {
+    return new RocksEngine.Sizes(memory.blockCache() / databases, memory.memtables() / databases);
   }
 
   private void salvage(Metadata metadata, int self, long nowMicros) throws IOException {
@@ -104,7 +106,7 @@ public final class RowsDirectory {
     }
     RocksEngine whole = openDamaged(false);
     try (RocksEngine damaged = whole != null ? whole : openDamaged(true);
-        RocksEngine fresh = RocksEngine.open(draft, cacheBytes / 2)) {
+        RocksEngine fresh = RocksEngine.open(draft, sizes(2))) {
       int lost = Salvage.copy(damaged, whole != null, fresh, metadata, self, nowMicros);
       log.warn(
           "Salvaged what was readable; {} range(s) will be rebuilt from the other replicas", lost);
@@ -114,7 +116,7 @@ public final class RowsDirectory {
 
   private @Nullable RocksEngine openDamaged(boolean cutLog) {
     try {
-      return RocksEngine.openDamaged(rows, cacheBytes / 2, cutLog);
+      return RocksEngine.openDamaged(rows, sizes(2), cutLog);
     } catch (StorageException e) {
       log.warn("Cannot read {}{}: {}", rows, cutLog ? " at all" : " whole", e.getMessage());
       return null;

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.google.common.base.Throwables;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.JoinRequest;
@@ -146,6 +147,7 @@ public final class Applicant {
         .setMember(own.getMember())
         .setVnodes(own.getVnodes())
         .setReplace(replace)
+        .setFeatureLevel(Metadata.FEATURE_LEVEL)
         .build();
   }
 }

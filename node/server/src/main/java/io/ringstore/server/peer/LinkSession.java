@@ -89,12 +89,13 @@ final class LinkSession implements StreamObserver<RequestFrame> {
   private static @Nullable String problemWith(Hello hello, ClusterView view) {
     Metadata metadata = view.metadata();
     Member sender = metadata.findMember(hello.getFrom());
-    if (hello.getProtocol() != PeerLinks.PROTOCOL) {
+    if (hello.getProtocol() < PeerLinks.OLDEST_PROTOCOL
+        || hello.getOldestProtocol() > PeerLinks.PROTOCOL) {
       return "they speak versions "
           + hello.getProtocol()
           + " and "
           + PeerLinks.PROTOCOL
-          + " of the peer protocol";
+          + " of the peer protocol, which are too far apart; upgrade by one release at a time";
     }
     if (!hello.getClusterId().equals(metadata.cluster().getId())) {
       return "they belong to different clusters; to move a node to another, empty its data directory and run: bootstrap-node --join";

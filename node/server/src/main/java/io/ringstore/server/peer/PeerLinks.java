@@ -14,8 +14,10 @@ import java.util.Map;
 
 /** One event loop's links to its peers. A link opens when there is something to send on it. */
 public final class PeerLinks implements Transport {
-  /** The version of the peer protocol. */
+  /** The versions of the peer protocol that this release speaks. */
   static final int PROTOCOL = 1;
+
+  static final int OLDEST_PROTOCOL = 1;
 
   private final NettyLoop loop;
   private final ClusterView view;
@@ -45,6 +47,7 @@ public final class PeerLinks implements Transport {
       Hello hello =
           Hello.newBuilder()
               .setProtocol(PROTOCOL)
+              .setOldestProtocol(OLDEST_PROTOCOL)
               .setClusterId(metadata.cluster().getId())
               .setFrom(view.self())
               .setFromAddress(connections.ownAddress())

@@ -1,5 +1,7 @@
 package io.ringstore.server.runtime;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.cluster.Lane;
 import io.ringstore.model.failure.Failures;
@@ -9,6 +11,7 @@ import io.ringstore.v1.Call;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,7 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A node as its gRPC services see it: first waiting for a cluster, then a member. Thread-safe. */
 public final class Presence {
+  /** Long enough for a client to hear that it should go elsewhere, and for replies to leave. */
+  private static final Duration QUIET = Duration.ofMillis(200);
+
+  private static final Duration POLL = Duration.ofMillis(5);
+
   private final List<NettyLoop> loops;
+  private volatile boolean draining;
   private volatile @Nullable ClusterNode node;
   private volatile Map<NettyLoop, Lane> lanes = Map.of();
 
@@ -66,6 +75,27 @@ public final class Presence {
       done.accept(Coordinator.refusal(call, notInitialized()));
     } else {
       lane.coordinate(call, done);
+    }
+  }
+
+  /** Whether the node is about to stop, so that pipelines take no more calls. */
+  public boolean isDraining() {
+    return draining;
+  }
+
+  /** Blocks until no request has been in flight for a moment, or for about {@code limit}. */
+  public void drain(Duration limit) {
+    draining = true;
+    ClusterNode member = node;
+    Stopwatch all = Stopwatch.createStarted();
+    Stopwatch quiet = Stopwatch.createStarted();
+    while (member != null
+        && quiet.elapsed().compareTo(QUIET) < 0
+        && all.elapsed().compareTo(limit.plus(QUIET)) < 0) {
+      Uninterruptibles.sleepUninterruptibly(POLL);
+      if (member.bytesInFlight() > 0) {
+        quiet.reset().start();
+      }
     }
   }
 

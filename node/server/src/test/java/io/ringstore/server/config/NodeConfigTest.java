@@ -41,7 +41,7 @@ class NodeConfigTest {
             vnodes: 16
             request_timeout: 250ms
             threads: 3
-            cache_size: 2GiB
+            memory: 2GiB
             purge_delay: 2s
             repair_interval: 1m
             max_hints: 0
@@ -64,7 +64,10 @@ class NodeConfigTest {
                 16,
                 Duration.ofMillis(250),
                 3,
-                2L << 30,
+                new Memory(2L << 30),
+                Optional.empty(),
+                Optional.empty(),
+                Duration.ofSeconds(1),
                 Duration.ofSeconds(2),
                 Duration.ofMinutes(1),
                 0));
@@ -118,7 +121,7 @@ class NodeConfigTest {
       quoteCharacter = '`',
       textBlock =
           """
-          dc: a;cahce_size: 1GiB    | :2: unknown key "cahce_size"; did you mean cache_size?
+          dc: a;memroy: 1GiB    | :2: unknown key "memroy"; did you mean memory?
           dataDir: x                | :1: unknown key "dataDir"; did you mean data_dir?
           colour: red               | :1: unknown key "colour"; the keys are listen, name,
           dc: a;rack: r;dc: b       | :3: dc is "b": it is already set to "a" by
@@ -149,7 +152,7 @@ class NodeConfigTest {
           purge_delay=10         | --set: purge_delay is "10": expected a duration with a unit
           purge_delay=999ms      | --set: purge_delay is "999ms": expected at least 1s
           request_timeout=2h     | --set: request_timeout is "2h": expected at most 1h
-          cache_size=256         | --set: cache_size is "256": expected at least 1MiB
+          memory=256             | --set: memory is "256": expected at least 576MiB
           max_hints=-1           | --set: max_hints is "-1": expected a whole number from 0
           data_dir=~/db          | --set: data_dir is "~/db": '~' is not expanded
           listen=:7400           | --set: listen is ":7400": expected HOST:PORT

@@ -18,6 +18,9 @@ import org.rocksdb.WriteOptions;
 
 /** The engine on RocksDB: one database, one column family, one write-ahead log. */
 public final class RocksEngine implements Engine {
+  /** The memory for the block cache, and for all memtables together. */
+  public record Sizes(long cacheBytes, long memtableBytes) {}
+
   private final RocksSettings settings;
   private final RocksDB db;
   private final WriteOptions synced = new WriteOptions().setSync(true);
@@ -47,22 +50,20 @@ public final class RocksEngine implements Engine {
    * that record was never acknowledged. Any other damage to it is a corruption: RocksDB's default
    * would silently drop the acknowledged writes behind it.
    */
-  public static RocksEngine open(Path directory, long cacheBytes) {
+  public static RocksEngine open(Path directory, Sizes sizes) {
     LogHeaders.check(directory, false);
     return open(
-        directory,
-        new RocksSettings(cacheBytes, WALRecoveryMode.TolerateCorruptedTailRecords),
-        false);
+        directory, new RocksSettings(sizes, WALRecoveryMode.TolerateCorruptedTailRecords), false);
   }
 
   /**
    * Opens a damaged database without changing it, with its log up to any damage if {@code cutLog}.
    */
-  public static RocksEngine openDamaged(Path directory, long cacheBytes, boolean cutLog) {
+  public static RocksEngine openDamaged(Path directory, Sizes sizes, boolean cutLog) {
     LogHeaders.check(directory, cutLog);
     WALRecoveryMode mode =
         cutLog ? WALRecoveryMode.PointInTimeRecovery : WALRecoveryMode.TolerateCorruptedTailRecords;
-    return open(directory, new RocksSettings(cacheBytes, mode), true);
+    return open(directory, new RocksSettings(sizes, mode), true);
   }
 
   private static RocksEngine open(Path directory, RocksSettings settings, boolean readOnly) {

@@ -16,17 +16,17 @@ import org.rocksdb.WALRecoveryMode;
 /** How RocksDB is tuned. Owns the native objects that its options refer to. */
 final class RocksSettings implements AutoCloseable {
   /**
-   * An insert mostly waits for memory, less so in a small memtable. Four are flushed as one file.
+   * An insert mostly waits for memory, less so in a small memtable. Half are flushed as one file.
    */
-  private static final long MEMTABLE_BYTES = 16 << 20;
+  private static final int MEMTABLES = 8;
 
   private final Cache cache;
   private final Filter filter;
   private final Options options;
 
-  RocksSettings(long cacheBytes, WALRecoveryMode recovery) {
+  RocksSettings(RocksEngine.Sizes sizes, WALRecoveryMode recovery) {
     RocksDB.loadLibrary();
-    cache = new LRUCache(cacheBytes, -1, false, 0.5);
+    cache = new LRUCache(sizes.cacheBytes(), -1, false, 0.5);
     filter = new BloomFilter(10);
     // Indexes and filters are paged through the cache, so memory does not grow with the data.
     BlockBasedTableConfig tables =
@@ -43,9 +43,9 @@ final class RocksSettings implements AutoCloseable {
             .setCreateIfMissing(true)
             .setWalRecoveryMode(recovery)
             .setTableFormatConfig(tables)
-            .setWriteBufferSize(MEMTABLE_BYTES)
-            .setMinWriteBufferNumberToMerge(4)
-            .setMaxWriteBufferNumber(8)
+            .setWriteBufferSize(sizes.memtableBytes() / MEMTABLES)
+            .setMinWriteBufferNumberToMerge(MEMTABLES / 2)
+            .setMaxWriteBufferNumber(MEMTABLES)
             // Every write first looks for its row, which is usually not in the memtable.
             .setMemtablePrefixBloomSizeRatio(0.02)
             .setMemtableWholeKeyFiltering(true)

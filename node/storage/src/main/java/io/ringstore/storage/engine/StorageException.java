@@ -1,6 +1,8 @@
 package io.ringstore.storage.engine;
 
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.Status;
 
 /** The engine could not read or write. */
 public final class StorageException extends RuntimeException {
@@ -11,6 +13,12 @@ public final class StorageException extends RuntimeException {
   public StorageException(String message, boolean corruption, @Nullable Throwable cause) {
     super(message, cause);
     this.corruption = corruption;
+  }
+
+  public boolean isOutOfSpace() {
+    return getCause() instanceof RocksDBException cause
+        && cause.getStatus() != null
+        && cause.getStatus().getSubCode() == Status.SubCode.NoSpace;
   }
 
   /** Whether stored bytes are damaged, as opposed to the disk refusing an operation. */

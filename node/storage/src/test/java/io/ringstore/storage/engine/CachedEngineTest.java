@@ -20,7 +20,7 @@ class CachedEngineTest {
   @Test
   void itGivesWhatTheEngineHoldsThroughEvictionsAndRangeDeletes() {
     Random random = new Random(1);
-    try (Engine rocks = RocksEngine.open(directory, 1 << 20)) {
+    try (Engine rocks = RocksEngine.open(directory, new RocksEngine.Sizes(1 << 20, 8 << 20))) {
       Engine cached = new CachedEngine(rocks, (byte) 'r', 0);
       for (int round = 0; round < 400; round++) {
         Batch batch = new Batch();
@@ -41,7 +41,7 @@ class CachedEngineTest {
 
   @Test
   void itNeverGivesLessThanTheEngineHasAlreadyShown() {
-    try (Engine rocks = RocksEngine.open(directory, 1 << 20)) {
+    try (Engine rocks = RocksEngine.open(directory, new RocksEngine.Sizes(1 << 20, 8 << 20))) {
       Engine cached = new CachedEngine(rocks, (byte) 'r', 0);
       cached.commit(new Batch().put(key(0), Ints.toByteArray(0)));
       CompletableFuture<?> writer =
