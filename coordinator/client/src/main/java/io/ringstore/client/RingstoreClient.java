@@ -62,6 +62,10 @@ public final class RingstoreClient implements AutoCloseable {
     return new AdminClient(unaryCalls);
   }
 
+  public BackupClient backup() {
+    return new BackupClient(unaryCalls);
+  }
+
   public TopologyClient topology() {
     return new TopologyClient(unaryCalls);
   }

@@ -1,5 +1,6 @@
 package io.ringstore.cli;
 
+import io.ringstore.cli.backup.BackupCommand;
 import io.ringstore.cli.host.ClusterCommand;
 import io.ringstore.cli.host.NodeCommand;
 import io.ringstore.cli.load.LoadCommand;
@@ -68,6 +69,7 @@ public final class Main {
           DeleteCommand.class,
           ImportCommand.class,
           ExportCommand.class,
+          BackupCommand.class,
           LocateCommand.class,
           RepairCommand.class,
           CheckCommand.class,

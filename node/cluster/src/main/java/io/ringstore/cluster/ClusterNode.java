@@ -174,6 +174,10 @@ public final class ClusterNode {
     return membership;
   }
 
+  public Store store() {
+    return store;
+  }
+
   public ClusterClock clock() {
     return clock;
   }

@@ -8,6 +8,7 @@ import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.api.AdminEndpoint;
+import io.ringstore.server.api.BackupEndpoint;
 import io.ringstore.server.api.DataEndpoint;
 import io.ringstore.server.api.Intake;
 import io.ringstore.server.api.SchemaEndpoint;
@@ -54,6 +55,7 @@ final class Services {
             new SchemaEndpoint(presence),
             new TopologyEndpoint(presence),
             new AdminEndpoint(presence, init),
+            new BackupEndpoint(presence),
             ProtoReflectionServiceV1.newInstance(),
             ProtoReflectionService.newInstance())) {
       server.addService(intake.guard(service.bindService()));

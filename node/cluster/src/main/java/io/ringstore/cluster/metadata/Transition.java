@@ -103,6 +103,8 @@ public final class Transition {
       case SETTLE -> transition.ring.settle(command.getSettle());
       case RELOCATE -> transition.ring.relocate(command.getRelocate());
       case RAISE_LEVEL -> transition.raiseLevel(command.getRaiseLevel());
+      case ACCESS ->
+          transition.state.setAccess(AccessTransition.apply(before, command.getAccess()));
       case THROTTLE -> transition.state.setStreamBytesPerSecond(command.getThrottle());
       case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
     }
