@@ -50,6 +50,11 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.ringstore</groupId>
+      <artifactId>ringstore-checker</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -3,10 +3,17 @@ package io.ringstore.cli;
 import static io.ringstore.cli.fixture.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringstore.checker.Action;
+import io.ringstore.checker.Change;
+import io.ringstore.checker.CheckedTable;
+import io.ringstore.cli.fixture.Callers;
 import io.ringstore.cli.fixture.Cli;
 import io.ringstore.cli.fixture.ProcessCluster;
+import io.ringstore.cli.fixture.RecordingClient;
 import io.ringstore.cli.fixture.Run;
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.v1.CreateTableRequest;
+import io.ringstore.v1.GetResponse;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Operation;
 import io.ringstore.v1.Put;
@@ -31,6 +38,9 @@ import org.junit.jupiter.api.io.TempDir;
 class CrashTest {
   private static final int IN_FLIGHT = 256;
   private static final int MAX_WRITES = 500_000;
+
+  /** A partition that the recorded clients never use. */
+  private static final int COUNTER = -1;
 
   private static ProcessCluster cluster;
   private static Cli cli;
@@ -121,6 +131,36 @@ class CrashTest {
     Set<String> lost = new HashSet<>(writers.acknowledged);
     cli.ok("export k.log").lines().forEach(lost::remove);
     assertThat(lost).isEmpty();
+  }
+
+  @Test
+  void aLinearizableTableKeepsOneOrderAndAnExactCountWhileANodeIsKilledAndRestarted()
+      throws Exception {
+    CheckedTable table = new CheckedTable("k.ordered");
+    // The first client spreads its requests over the nodes, so that coordinators compete.
+    try (RingstoreClient spread =
+            RingstoreClient.builder().contactPoints(cluster.addresses()).tokenAware(false).build();
+        RingstoreClient direct = cluster.connect()) {
+      direct
+          .schema()
+          .createTable(CreateTableRequest.newBuilder().setTable(table.definition()).build());
+      RecordingClient recorded = new RecordingClient(table, List.of(spread, direct));
+      MutateRequest add = table.call(COUNTER, Action.Write.of(new Change.Add(0, 1))).getMutate();
+      Callers adders = new Callers(64, () -> spread.mutateAsync(add));
+      try (adders;
+          Callers others = new Callers(6, recorded::act)) {
+        adders.awaitMore(200);
+        for (String step : List.of("kill node1", "start node1")) {
+          cluster.local(step).succeeded();
+          adders.awaitMore(300);
+          others.awaitMore(50);
+        }
+      }
+
+      recorded.check();
+      GetResponse counter = direct.get(table.call(COUNTER, new Action.Get(0)).getGet());
+      assertThat(counter.getRow().getValues(2).getIntValue()).isEqualTo(adders.calls());
+    }
   }
 
   /** Each acknowledgement is noted, as the line that an export must hold, and sends a new write. */
