@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.checker.Action;
 import io.ringstore.checker.Answer;
+import io.ringstore.checker.Change;
 import io.ringstore.checker.CheckedTable;
 import io.ringstore.checker.PartitionHistory;
 import io.ringstore.checker.RandomActions;
@@ -116,6 +117,44 @@ final class OrderedClients {
       call.getMutateBuilder().setRequestId("w" + ++lastId).setStampMicros(timeline.wallMicros());
     }
     attempt(call, history.begin(action), named ? ATTEMPTS : 1);
+    if (action instanceof Action.Write written) {
+      watch(partition, written.changes());
+    }
+  }
+
+  /** Reads where a careless read would show: during a commit of two rows, and around an expiry. */
+  private void watch(int partition, List<Change> changes) {
+    List<Integer> rows = new ArrayList<>();
+    for (Change change : changes) {
+      if (change instanceof Change.Add add) {
+        rows.add(add.row());
+      } else if (change instanceof Change.Put put) {
+        rows.add(put.row());
+        long expiry = put.ttlSeconds() * Timeline.SECONDS;
+        if (expiry > 0) {
+          timeline.after(
+              expiry + timeline.between(-80, 80) * Timeline.MILLIS,
+              () -> readInTurn(partition, List.of(put.row()), 4));
+        }
+      }
+    }
+    if (rows.size() > 1) {
+      timeline.after(
+          timeline.between(5, 12) * Timeline.MILLIS, () -> readInTurn(partition, rows, 4));
+    }
+  }
+
+  private void readInTurn(int partition, List<Integer> rows, int reads) {
+    if (reads > 0) {
+      Action get = new Action.Get(rows.get(reads % rows.size()));
+      PartitionHistory.Entry entry = histories.get(partition).begin(get);
+      connection.call(
+          TABLE.call(partition, get).build(),
+          result -> {
+            record(entry, result, false);
+            readInTurn(partition, rows, reads - 1);
+          });
+    }
   }
 
   /** Retries through any node, and now and then repeats a write that has had its answer. */

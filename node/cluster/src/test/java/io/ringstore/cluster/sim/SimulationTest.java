@@ -42,12 +42,13 @@ class SimulationTest {
 
   @Test
   void catchesAcknowledgingBeforeTheSync() {
-    assertCaught(cluster -> cluster.nodes.forEach(node -> node.engine.syncsLate = true));
+    assertCaught(3, cluster -> cluster.nodes.forEach(node -> node.engine.syncsLate = true));
   }
 
   @Test
   void catchesSkippingTheWriteBack() {
     assertCaught(
+        18,
         cluster ->
             cluster.network.fakeDone =
                 message -> message.request().hasCopy() && !message.link().control());
@@ -56,6 +57,7 @@ class SimulationTest {
   @Test
   void catchesPurgingWithoutTheSeal() {
     assertCaught(
+        3,
         cluster ->
             tamper(
                 cluster,
@@ -67,6 +69,7 @@ class SimulationTest {
   void catchesAcceptingACopyThatWasReadBeforeTheMark() {
     TimeSteps fresh = Marks.of(List.of(TokenRange.ALL), Long.MAX_VALUE).toMessage();
     assertCaught(
+        344,
         cluster ->
             tamper(
                 cluster,
@@ -77,6 +80,7 @@ class SimulationTest {
   @Test
   void catchesSkippingTheFence() {
     assertCaught(
+        0,
         cluster ->
             tamper(
                 cluster,
@@ -99,9 +103,14 @@ class SimulationTest {
         };
   }
 
-  /** The history must show it: a crash or a timeout in some other check does not count. */
-  private static void assertCaught(Consumer<SimCluster> plant) {
-    assertThat(LongStream.range(0, SEEDS).anyMatch(seed -> violatesAPromise(seed, plant))).isTrue();
+  /**
+   * The history must show it: a crash or a timeout in some other check does not count. {@code
+   * first} only saves time: a change to the protocol may make the search go on from there.
+   */
+  private static void assertCaught(long first, Consumer<SimCluster> plant) {
+    assertThat(
+            LongStream.range(first, first + 2_000).anyMatch(seed -> violatesAPromise(seed, plant)))
+        .isTrue();
   }
 
   private static boolean violatesAPromise(long seed, Consumer<SimCluster> plant) {
