@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * nothing. Thread-safe.
  *
  * <pre>
- * entry := key length:2 | value length:2 | key | value     never across two chunks
+ * entry := key length:2 | value length:2 | room for it:2 | key | value     never across two chunks
  * slot  := 16 bits of the key's hash | place:48            0 if free
  * </pre>
  *
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class CacheShard {
   private static final int CHUNK_BYTES = 1 << 16;
   private static final int LARGEST_ENTRY_BYTES = CHUNK_BYTES / 8;
-  private static final int HEADER_BYTES = 4;
+  private static final int HEADER_BYTES = 6;
   private static final int BYTES_PER_SLOT = 128;
   private static final int WAYS = 4;
   private static final int STRIPES = 256;
@@ -82,7 +82,7 @@ final class CacheShard {
     return remove(hash, key);
   }
 
-  /** {@code value} is null for a delete. One of the same length goes back where the key was. */
+  /** {@code value} is null for a delete. It goes back where the key was if there is room. */
   synchronized void endChange(long hash, byte[] key, byte @Nullable [] value, long place) {
     changing[stripe(hash)]--;
     remove(hash, key); // A batch may change a key twice.
@@ -119,9 +119,12 @@ final class CacheShard {
       return;
     }
     boolean fits =
-        isIntact(oldPlace) && chunkAt(oldPlace).getChar(offset(oldPlace) + 2) == value.length;
+        isIntact(oldPlace) && chunkAt(oldPlace).getChar(offset(oldPlace) + 4) >= value.length;
     long place = fits ? oldPlace : allocate(HEADER_BYTES + key.length + value.length);
     int at = offset(place);
+    if (!fits) {
+      chunkAt(place).putChar(at + 4, (char) value.length);
+    }
     chunkAt(place)
         .putChar(at, (char) key.length)
         .putChar(at + 2, (char) value.length)
