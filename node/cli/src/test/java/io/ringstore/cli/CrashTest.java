@@ -12,6 +12,7 @@ import io.ringstore.cli.fixture.ProcessCluster;
 import io.ringstore.cli.fixture.RecordingClient;
 import io.ringstore.cli.fixture.Run;
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.client.TableHandle;
 import io.ringstore.v1.CreateTableRequest;
 import io.ringstore.v1.GetResponse;
 import io.ringstore.v1.MutateRequest;
@@ -161,6 +162,43 @@ class CrashTest {
       GetResponse counter = direct.get(table.call(COUNTER, new Action.Get(0)).getGet());
       assertThat(counter.getRow().getValues(2).getIntValue()).isEqualTo(adders.calls());
     }
+  }
+
+  @Test
+  void o4NeitherAFrozenNodeNorARollingRestartFailsARequest() throws Exception {
+    cli.ok("table create k.steady --partition-key id:bigint --column v:bigint");
+    try (RingstoreClient client = cluster.connect()) {
+      AtomicLong ids = new AtomicLong();
+      TableHandle table = client.table("k.steady");
+      Callers writers =
+          new Callers(8, () -> table.partition(ids.incrementAndGet()).put().executeAsync());
+      try (writers;
+          Callers readers = new Callers(8, () -> table.partition(ids.get()).getAsync())) {
+        writers.awaitMore(200);
+        signal("STOP", "node2");
+        try {
+          writers.awaitMore(200);
+          readers.awaitMore(200);
+        } finally {
+          signal("CONT", "node2");
+        }
+        for (String node : List.of("node1", "node2", "node3")) {
+          eventually(() -> cli.ok("node ok-to-stop", node));
+          cluster.local("stop", node).succeeded();
+          cluster.local("start", node).succeeded();
+          writers.awaitMore(100);
+        }
+      }
+      assertThat(cli.ok("export k.steady").lines()).hasSize((int) writers.calls());
+    }
+  }
+
+  private static void signal(String name, String node) throws Exception {
+    assertThat(
+            new ProcessBuilder("bash", "-c", "kill -" + name + " " + cluster.pid(node))
+                .start()
+                .waitFor())
+        .isZero();
   }
 
   /** Each acknowledgement is noted, as the line that an export must hold, and sends a new write. */
