@@ -28,6 +28,7 @@ public final class Ledger {
   private final Map<Integer, Long> revisions = new HashMap<>();
   private long unreclaimedRows;
   private volatile Standing standing = Standing.NEW;
+  private volatile int[] unevenlyMarked = {};
 
   /** Never reset, so a reader that checks it after reading a row cannot have missed a delete. */
   private final AtomicBoolean mayHaveRangeDeletes;
@@ -116,6 +117,14 @@ public final class Ledger {
         tally ->
             tally.earliestPurgeDue() <= micros
                 && tally.earliestPurgeDue() > marks.earliestIn(tally.range));
+  }
+
+  /**
+   * The ranges that were joined from parts with different marks. A sweep goes by a range's earliest
+   * mark, so one replica may keep what another has purged, until a purge levels them.
+   */
+  public int[] unevenlyMarked() {
+    return unevenlyMarked.clone();
   }
 
   /** Whether a segment still holds tombstones that its mark has purged. */
@@ -252,6 +261,12 @@ public final class Ledger {
 
   void setStanding(Standing next) {
     standing = next;
+    unevenlyMarked =
+        next.marks()
+            .steps()
+            .filter(end -> ranges.get(ranges.indexOf(end)).last() != end)
+            .mapToInt(ranges::indexOf)
+            .toArray();
   }
 
   boolean mayHaveRangeDeletes() {

@@ -7,6 +7,7 @@ import io.ringstore.peer.v1.TimeSteps;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,11 @@ public final class Marks {
       earliest = Math.min(earliest, micros[step]);
     }
     return earliest;
+  }
+
+  /** The tokens after which the time changes. */
+  public LongStream steps() {
+    return Arrays.stream(ends);
   }
 
   public long latest() {

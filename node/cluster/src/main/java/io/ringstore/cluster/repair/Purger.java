@@ -95,6 +95,7 @@ final class Purger {
         || metadata.findTable(table.id()) == null) {
       return completedFuture(false);
     }
+
     Replication replication = metadata.replication(table);
     // Rows of a range that is moving, or not yet handed over, are in more places than its replicas.
     Marks owed =
@@ -102,7 +103,11 @@ final class Purger {
             .map(member -> owed(metadata, member, table))
             .reduce(Marks.NONE, Marks::max);
     int[] ranges =
-        Arrays.stream(context.ledger(table).purgeableAt(horizon(now)))
+        IntStream.concat(
+                Arrays.stream(context.ledger(table).purgeableAt(horizon(now))),
+                Arrays.stream(context.ledger(table).unevenlyMarked()))
+            .distinct()
+            .sorted()
             .filter(
                 range ->
                     !metadata.shift(table).changes(range)

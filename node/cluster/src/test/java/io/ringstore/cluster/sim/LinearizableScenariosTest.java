@@ -1,6 +1,7 @@
 package io.ringstore.cluster.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringstore.checker.Action;
 import io.ringstore.checker.Answer;
@@ -259,6 +260,10 @@ class LinearizableScenariosTest extends WithOrderedTable {
     cluster.startAll();
     assertThat(clients.ask(6, 0, READ)).isEqualTo(found(2));
     cluster.await("both to agree", 60, () -> cluster.isSettled(clients.schema()));
+
+    assertThatThrownBy(
+            () -> cluster.await(new Operator(cluster).start(Operator.replicate(Map.of("dc2", 3)))))
+        .hasMessageContaining("has its home in data centre 'dc1'");
   }
 
   /** Node 1 is the slowest and node 3 the fastest, and all are still trusted. */

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -193,6 +194,21 @@ class TopologyScenariosTest extends WithOperator {
         .isGreaterThan(200L << 20)
         .isEqualTo(cluster.load(2).getBytes());
     assertThat(cluster.network.largestReplyBytes).isLessThan(4 << 20);
+  }
+
+  @Test
+  void rangesThatAreJoinedWithDifferentMarksAreLevelledSoThatEveryReplicaSweeps() {
+    use(4, 3, SimCluster.HEALING);
+    for (int partition = 0; partition < 8; partition++) {
+      cluster.write(1, Calls.delete(partition, 0));
+      cluster.awaitPurged();
+    }
+    cluster.await(operator.start(Operator.decommission(4)));
+    Supplier<int[]> uneven =
+        () -> cluster.node(1).process.store.ledger(cluster.table().id()).unevenlyMarked();
+
+    cluster.await("ranges to be joined", 60, () -> uneven.get().length > 0);
+    cluster.await("their marks to be level", 60, () -> uneven.get().length == 0);
   }
 
   @Test
