@@ -13,6 +13,7 @@
 
   <modules>
     <module>proto</module>
+    <module>fuzz</module>
     <module>coordinator/ring</module>
     <module>coordinator/model</module>
     <module>coordinator/routing</module>
@@ -82,6 +83,12 @@
         <groupId>io.ringstore</groupId>
         <artifactId>ringstore-proto</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringstore</groupId>
+        <artifactId>ringstore-fuzz</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>io.ringstore</groupId>
@@ -229,6 +236,18 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <!-- A node reports the Implementation-Version as its release. -->
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

@@ -17,6 +17,11 @@
   <dependencies>
     <dependency>
       <groupId>io.ringstore</groupId>
+      <artifactId>ringstore-fuzz</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringstore</groupId>
       <artifactId>ringstore-model</artifactId>
     </dependency>
     <dependency>

@@ -63,7 +63,7 @@ record PageToken(Key position, long rowsLeft) {
     }
   }
 
-  private static long check(byte[] token, long fingerprint) {
+  static long check(byte[] token, long fingerprint) {
     Hasher64 xxh3 = Hashing.xxh3_64();
     return xxh3.hashLongLongToLong(
         fingerprint, xxh3.hashBytesToLong(token, 0, token.length - Long.BYTES));

@@ -5,6 +5,7 @@ import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.Row;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.TableRecord;
+import io.ringstore.storage.engine.StorageException;
 
 /**
  * How far one table's purging and recovery have come on this replica.
@@ -20,12 +21,16 @@ public record Standing(Marks seals, Marks marks, Marks lost, int sweptDrops, lon
 
   static Standing decode(byte[] bytes) {
     TableRecord record = Records.parse(TableRecord.parser(), bytes);
-    return new Standing(
-        Marks.of(record.getSeals()),
-        Marks.of(record.getMarks()),
-        Marks.of(record.getLost()),
-        record.getSweptDrops(),
-        record.getAdmittedPlan());
+    try {
+      return new Standing(
+          Marks.of(record.getSeals()),
+          Marks.of(record.getMarks()),
+          Marks.of(record.getLost()),
+          record.getSweptDrops(),
+          record.getAdmittedPlan());
+    } catch (IllegalArgumentException e) {
+      throw new StorageException("a table's record is malformed", true, e);
+    }
   }
 
   byte[] encode() {

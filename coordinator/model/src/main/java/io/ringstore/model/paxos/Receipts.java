@@ -1,7 +1,5 @@
 package io.ringstore.model.paxos;
 
-import static java.util.Objects.requireNonNull;
-
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
@@ -28,8 +26,12 @@ final class Receipts {
   }
 
   static Receipt of(Row row) {
+    ByteString note = row.cellCount() == 0 ? null : row.cell(0).value();
+    if (note == null) {
+      throw new IllegalArgumentException("malformed receipt");
+    }
     try {
-      return Receipt.parseFrom(requireNonNull(row.cell(0).value()));
+      return Receipt.parseFrom(note);
     } catch (InvalidProtocolBufferException e) {
       throw new IllegalArgumentException("malformed receipt", e);
     }

@@ -1,7 +1,5 @@
 package io.ringstore.model.paxos;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Comparators;
 import com.google.protobuf.ByteString;
 import io.ringstore.model.key.Key;
@@ -39,8 +37,11 @@ public record Register(Ballot promised, Proposal latest) {
       Ballot ballot = Ballot.of(note.version());
       promised = Comparators.max(promised, ballot);
       if (PROPOSAL.equals(note.element())) {
-        latest =
-            new Proposal(ballot, (note.version().hash() & 1) != 0, requireNonNull(note.value()));
+        ByteString rows = note.value();
+        if (rows == null) {
+          throw new IllegalArgumentException("malformed register");
+        }
+        latest = new Proposal(ballot, (note.version().hash() & 1) != 0, rows);
       }
     }
     return new Register(promised, latest);

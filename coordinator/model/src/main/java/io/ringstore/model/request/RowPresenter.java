@@ -3,6 +3,7 @@ package io.ringstore.model.request;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.NullValue;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
@@ -168,8 +169,11 @@ public final class RowPresenter {
   }
 
   private static Value element(ScalarType type, Cell cell) {
-    return type.decode(
-        SortableBytes.decode(type, requireNonNull(cell.element()).asReadOnlyByteBuffer(), false));
+    ByteString element = cell.element();
+    if (element == null) {
+      throw new IllegalArgumentException("malformed collection");
+    }
+    return type.decode(SortableBytes.decode(type, element.asReadOnlyByteBuffer(), false));
   }
 
   private CellTime timeOf(Row row, int start, int end) {

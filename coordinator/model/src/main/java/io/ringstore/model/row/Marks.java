@@ -1,5 +1,7 @@
 package io.ringstore.model.row;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.google.common.primitives.Longs;
 import io.ringstore.model.key.TokenRange;
@@ -29,6 +31,10 @@ public final class Marks {
   }
 
   public static Marks of(TimeSteps message) {
+    checkArgument(message.getEndsCount() == message.getMicrosCount(), "malformed marks");
+    for (int i = 1; i < message.getEndsCount(); i++) {
+      checkArgument(message.getEnds(i - 1) < message.getEnds(i), "malformed marks");
+    }
     return message.getEndsCount() == 0
         ? NONE
         : new Marks(Longs.toArray(message.getEndsList()), Longs.toArray(message.getMicrosList()));

@@ -49,12 +49,8 @@ public final class Row {
               : order > 0 ? other.cells[j++] : Cell.winner(cells[i++], other.cells[j++]);
       if (cell.element() == null) {
         columnHead = cell;
-      } else if (columnHead != null
-          && columnHead.column() == cell.column()
-          && cell.version().precedes(columnHead.version())) {
-        continue;
       }
-      if (deleted == null || cell.version().timestamp() > deleted.timestamp()) {
+      if (!isHidden(cell, deleted, columnHead)) {
         merged[count++] = cell;
       }
     }
@@ -64,6 +60,32 @@ public final class Row {
     return other.consistsOf(deleted, merged, count)
         ? other
         : new Row(deleted, Arrays.copyOf(merged, count));
+  }
+
+  /** Whether the cells are as every method here leaves them, and expects them. */
+  boolean isNormal() {
+    Cell columnHead = null;
+    for (int i = 0; i < cells.length; i++) {
+      Cell cell = cells[i];
+      if (cell.element() == null) {
+        columnHead = cell;
+      }
+      boolean inOrder =
+          i == 0 ? cell.column() >= Cell.LIVENESS : Cell.compareNames(cells[i - 1], cell) < 0;
+      if (!inOrder || isHidden(cell, deletion, columnHead)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** {@code columnHead} is the last cell so far that has no element. */
+  private static boolean isHidden(Cell cell, @Nullable Version deleted, @Nullable Cell columnHead) {
+    return (deleted != null && cell.version().timestamp() <= deleted.timestamp())
+        || (cell.element() != null
+            && columnHead != null
+            && columnHead.column() == cell.column()
+            && cell.version().precedes(columnHead.version()));
   }
 
   /** This row with a range delete that covers it taken on as its own. */

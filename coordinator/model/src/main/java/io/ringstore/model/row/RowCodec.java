@@ -50,8 +50,7 @@ public final class RowCodec {
 
   /** XXH3 of the outline, mixed with XXH3 of the key. It covers versions, and no values. */
   static long hash(Key key, byte[] row) {
-    int length = Ints.fromBytes(row[4], row[3], row[2], row[1]);
-    long outline = XXH3.hashBytesToLong(row, OUTLINE_START, length);
+    long outline = XXH3.hashBytesToLong(row, OUTLINE_START, outlineLength(row));
     return XXH3.hashLongLongToLong(XXH3.hashBytesToLong(key.bytes()), outline);
   }
 
@@ -100,9 +99,8 @@ public final class RowCodec {
   public static Row decode(byte[] bytes) {
     try {
       CodedInputStream in = CodedInputStream.newInstance(bytes);
-      checkArgument(in.readRawByte() == FORMAT, "unknown row format");
-      int outline = in.readRawLittleEndian32();
-      checkArgument(outline >= 0 && outline <= bytes.length - OUTLINE_START, "malformed row");
+      int outline = outlineLength(bytes);
+      in.skipRawBytes(OUTLINE_START);
       int valuesStart = OUTLINE_START + outline;
       CodedInputStream values =
           CodedInputStream.newInstance(bytes, valuesStart, bytes.length - valuesStart);
@@ -119,12 +117,14 @@ public final class RowCodec {
         int tag = in.readUInt32();
         ByteString element = (tag & HAS_ELEMENT) == 0 ? null : slice(bytes, 0, in, in.readUInt32());
         boolean tombstone = (tag & TOMBSTONE) != 0;
-        int length = tombstone ? -1 : values.readUInt32() - 1;
-        ByteString value = length < 0 ? null : slice(bytes, valuesStart, values, length);
+        int held = tombstone ? 0 : values.readUInt32();
+        ByteString value = held == 0 ? null : slice(bytes, valuesStart, values, held - 1);
         cells[i] = new Cell(column, element, versions[tag >>> 2], tombstone, value);
       }
       checkArgument(in.getTotalBytesRead() == valuesStart && values.isAtEnd(), "malformed row");
-      return new Row(deletion == 0 ? null : versions[deletion - 1], cells);
+      Row row = new Row(deletion == 0 ? null : versions[deletion - 1], cells);
+      checkArgument(row.isNormal(), "malformed row");
+      return row;
     } catch (IOException | IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("malformed row", e);
     }
@@ -178,6 +178,14 @@ public final class RowCodec {
         out.writeUInt32NoTag(0);
       }
     }
+  }
+
+  private static int outlineLength(byte[] row) {
+    checkArgument(row.length >= OUTLINE_START, "malformed row");
+    checkArgument(row[0] == FORMAT, "unknown row format");
+    int length = Ints.fromBytes(row[4], row[3], row[2], row[1]);
+    checkArgument(length >= 0 && length <= row.length - OUTLINE_START, "malformed row");
+    return length;
   }
 
   private static int count(CodedInputStream in, int most) throws IOException {

@@ -1,5 +1,6 @@
 package io.ringstore.model.row;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
@@ -35,6 +36,7 @@ public record RowSet(List<KeyedRow> rows, RangeDeletes deletes) {
   }
 
   public static RowSet of(Rows message) {
+    checkArgument(message.getKeysCount() == message.getRowsCount(), "malformed rows");
     List<KeyedRow> rows = new ArrayList<>(message.getKeysCount());
     for (int i = 0; i < message.getKeysCount(); i++) {
       rows.add(KeyedRow.wrap(Key.of(message.getKeys(i)), message.getRows(i).toByteArray()));

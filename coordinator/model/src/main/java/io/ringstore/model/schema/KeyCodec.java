@@ -1,5 +1,7 @@
 package io.ringstore.model.schema;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
@@ -18,7 +20,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Turns one table's typed keys into {@link Key}s and back. Bad input gets a {@link Refusal}.
+ * Turns one table's typed keys into {@link Key}s and back. Bad values get a {@link Refusal}, and
+ * bytes that are no key an IllegalArgumentException.
  *
  * <pre>
  * partition key  := (length | stored form)*      length := 1 byte below 80, else 80 and 2 bytes
@@ -124,10 +127,7 @@ public final class KeyCodec {
     ByteBuffer in =
         ByteBuffer.wrap(key.bytes()).position(Key.HEADER_BYTES + (key.holdsNotes() ? 1 : 0));
     for (ColumnSchema column : partitionKey) {
-      int length = in.get() & 0xFF;
-      if (length == LONG_PART) {
-        length = in.getShort() & 0xFFFF;
-      }
+      int length = partLength(in);
       values[column.position()] =
           column
               .keyType()
@@ -135,6 +135,17 @@ public final class KeyCodec {
       in.position(in.position() + length);
     }
     return in.position();
+  }
+
+  private static int partLength(ByteBuffer in) {
+    checkArgument(in.hasRemaining(), "malformed key");
+    int length = in.get() & 0xFF;
+    if (length >= LONG_PART) {
+      checkArgument(length == LONG_PART && in.remaining() >= Short.BYTES, "malformed key");
+      length = in.getShort() & 0xFFFF;
+    }
+    checkArgument(length <= in.remaining(), "malformed key");
+    return length;
   }
 
   /** A key's partition for a message, such as {@code customer='ann'}. */
@@ -165,6 +176,7 @@ public final class KeyCodec {
       values[column.position()] =
           column.keyType().decode(SortableBytes.decode(column.keyType(), in, column.descending()));
     }
+    checkArgument(!in.hasRemaining(), "malformed key");
   }
 
   /** Cassandra's serialized key: a single part as it is; several as (length:2 | part | 0)*. */

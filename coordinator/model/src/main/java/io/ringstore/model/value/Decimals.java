@@ -1,5 +1,6 @@
 package io.ringstore.model.value;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.primitives.Bytes;
@@ -13,6 +14,7 @@ import io.ringstore.v1.Reason;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.regex.Pattern;
 
 /** The stored and the sortable form of a decimal. */
 final class Decimals {
@@ -21,6 +23,11 @@ final class Decimals {
   private static final int POSITIVE = 3;
   private static final int MAX_SCALE = 1_000_000_000;
   private static final int MAX_PLAIN_ZEROS = 100;
+
+  /** A digit takes less than half a byte. Converting many more would take very long. */
+  private static final int MAX_STORED_BYTES = 4 + Limits.DECIMAL_CHARS / 2;
+
+  private static final Pattern DIGITS = Pattern.compile("[1-9]([0-9]*[1-9])?");
 
   private Decimals() {}
 
@@ -42,8 +49,11 @@ final class Decimals {
   }
 
   static BigDecimal load(ByteString stored) {
+    checkArgument(stored.size() > 4 && stored.size() <= MAX_STORED_BYTES, "malformed decimal");
     byte[] bytes = stored.toByteArray();
-    return new BigDecimal(new BigInteger(bytes, 4, bytes.length - 4), Ints.fromByteArray(bytes));
+    int scale = Ints.fromByteArray(bytes);
+    checkArgument(-MAX_SCALE <= scale && scale <= MAX_SCALE, "malformed decimal");
+    return new BigDecimal(new BigInteger(bytes, 4, bytes.length - 4), scale);
   }
 
   /**
@@ -83,14 +93,23 @@ final class Decimals {
     if (sign == ZERO) {
       return BigDecimal.ZERO;
     }
+    checkArgument(sign == NEGATIVE || sign == POSITIVE, "malformed decimal");
     int flip = sign == NEGATIVE ? ~mask : mask;
     int exponent = in.getInt() ^ flip ^ Integer.MIN_VALUE;
     StringBuilder digits = new StringBuilder();
     for (int digit = (in.get() ^ flip) & 0xFF; digit != 0; digit = (in.get() ^ flip) & 0xFF) {
       digits.append((char) digit);
     }
+    checkArgument(
+        digits.length() <= Limits.DECIMAL_CHARS && DIGITS.matcher(digits).matches(),
+        "malformed decimal");
+    long scale = (long) digits.length() - exponent;
+    checkArgument(
+        -MAX_SCALE - Limits.DECIMAL_CHARS <= scale && scale <= MAX_SCALE, "malformed decimal");
+    // Without its trailing zeros, a number can be past the limit that it was written within.
     BigDecimal number =
-        new BigDecimal(new BigInteger(digits.toString()), digits.length() - exponent);
+        new BigDecimal(new BigInteger(digits.toString()), (int) scale)
+            .setScale((int) Math.max(scale, -MAX_SCALE));
     if (number.scale() < 0 && number.scale() >= -MAX_PLAIN_ZEROS) {
       number = number.setScale(0); // 100 rather than 1E+2.
     }

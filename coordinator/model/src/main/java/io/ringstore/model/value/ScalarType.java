@@ -1,5 +1,7 @@
 package io.ringstore.model.value;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
@@ -73,8 +75,32 @@ public enum ScalarType implements ColumnType {
     };
   }
 
-  /** The value of a stored form. */
+  /** The value of a stored form. Throws IllegalArgumentException if no value has that form. */
   public Value decode(ByteString stored) {
+    try {
+      checkArgument(fits(stored));
+      return valueOf(stored);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("malformed " + this, e);
+    }
+  }
+
+  /** Text and decimals are checked as they are converted. */
+  private boolean fits(ByteString stored) {
+    int size = stored.size();
+    return switch (this) {
+      case TEXT, BLOB, DECIMAL -> true;
+      case BOOLEAN -> size == 1 && (stored.byteAt(0) & ~1) == 0;
+      case INT -> size == 4;
+      case BIGINT, DOUBLE -> size == 8;
+      case TIMESTAMP -> size == 8 && inYears(Math.floorDiv(number(stored, 0, 8), 1_000_000));
+      case DATE -> size == 4 && inYears(86_400L * day(stored));
+      case UUID -> size == 16;
+      case TIMEUUID -> size == 16 && stored.byteAt(6) >> 4 == 1;
+    };
+  }
+
+  private Value valueOf(ByteString stored) {
     Value.Builder value = Value.newBuilder();
     return (switch (this) {
           case TEXT -> value.setTextValueBytes(stored);
@@ -85,9 +111,7 @@ public enum ScalarType implements ColumnType {
           case DOUBLE -> value.setDoubleValue(Double.longBitsToDouble(number(stored, 0, 8)));
           case DECIMAL -> value.setDecimalValue(Decimals.load(stored).toString());
           case TIMESTAMP -> value.setTimestampValue(timestamp(number(stored, 0, 8)));
-          case DATE ->
-              value.setDateValue(
-                  LocalDate.ofEpochDay((int) number(stored, 0, 4) ^ Integer.MIN_VALUE).toString());
+          case DATE -> value.setDateValue(LocalDate.ofEpochDay(day(stored)).toString());
           case UUID, TIMEUUID ->
               value.setUuidValue(
                   new java.util.UUID(number(stored, 0, 8), number(stored, 8, 8)).toString());
@@ -133,6 +157,14 @@ public enum ScalarType implements ColumnType {
     return number;
   }
 
+  private static int day(ByteString stored) {
+    return (int) number(stored, 0, 4) ^ Integer.MIN_VALUE;
+  }
+
+  private static boolean inYears(long seconds) {
+    return FIRST_SECOND <= seconds && seconds <= LAST_SECOND;
+  }
+
   private static ByteString bounded(ByteString bytes) {
     Limits.check("the value", bytes.size(), Limits.VALUE_BYTES, "bytes");
     return bytes;
@@ -146,10 +178,7 @@ public enum ScalarType implements ColumnType {
   }
 
   private static long micros(Timestamp time) {
-    if (time.getSeconds() < FIRST_SECOND
-        || time.getSeconds() > LAST_SECOND
-        || time.getNanos() < 0
-        || time.getNanos() > 999_999_999) {
+    if (!inYears(time.getSeconds()) || time.getNanos() < 0 || time.getNanos() > 999_999_999) {
       throw new Refusal(
           Reason.INVALID_VALUE,
           "%d seconds and %d nanoseconds is not a timestamp in the years 1 to 9999",

@@ -1,8 +1,11 @@
 package io.ringstore.model.value;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
@@ -51,32 +54,41 @@ public final class SortableBytes {
     return descending ? invert(bytes, 0) : bytes;
   }
 
-  /** Reads one sortable form from {@code in}, and returns the stored form. */
+  /**
+   * Reads one sortable form from {@code in}, and returns the stored form. Throws
+   * IllegalArgumentException if there is none.
+   */
   public static ByteString decode(ScalarType type, ByteBuffer in, boolean descending) {
+    try {
+      return UnsafeByteOperations.unsafeWrap(read(type, in, descending));
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw new IllegalArgumentException("malformed " + type, e);
+    }
+  }
+
+  private static byte[] read(ScalarType type, ByteBuffer in, boolean descending) {
     int mask = descending ? -1 : 0;
-    byte[] stored =
-        switch (type) {
-          case TEXT, BLOB -> unescape(in, mask);
-          case DECIMAL -> Decimals.store(Decimals.readSortable(in, mask)).toByteArray();
-          case BOOLEAN -> take(in, 1, descending);
-          case DATE -> take(in, 4, descending);
-          case UUID -> take(in, 16, descending);
-          case INT -> flipSign(take(in, 4, descending));
-          case BIGINT, TIMESTAMP -> flipSign(take(in, 8, descending));
-          case DOUBLE -> {
-            byte[] bits = take(in, 8, descending);
-            yield bits[0] < 0 ? flipSign(bits) : invert(bits, 0);
-          }
-          case TIMEUUID -> {
-            byte[] moved = take(in, 16, descending);
-            byte[] uuid = moved.clone();
-            for (int i = 0; i < TIME_FIRST.length; i++) {
-              uuid[TIME_FIRST[i]] = moved[i];
-            }
-            yield uuid;
-          }
-        };
-    return UnsafeByteOperations.unsafeWrap(stored);
+    return switch (type) {
+      case TEXT, BLOB -> unescape(in, mask);
+      case DECIMAL -> Decimals.store(Decimals.readSortable(in, mask)).toByteArray();
+      case BOOLEAN -> take(in, 1, descending);
+      case DATE -> take(in, 4, descending);
+      case UUID -> take(in, 16, descending);
+      case INT -> flipSign(take(in, 4, descending));
+      case BIGINT, TIMESTAMP -> flipSign(take(in, 8, descending));
+      case DOUBLE -> {
+        byte[] bits = take(in, 8, descending);
+        yield bits[0] < 0 ? flipSign(bits) : invert(bits, 0);
+      }
+      case TIMEUUID -> {
+        byte[] moved = take(in, 16, descending);
+        byte[] uuid = moved.clone();
+        for (int i = 0; i < TIME_FIRST.length; i++) {
+          uuid[TIME_FIRST[i]] = moved[i];
+        }
+        yield uuid;
+      }
+    };
   }
 
   @CanIgnoreReturnValue
@@ -119,8 +131,12 @@ public final class SortableBytes {
     int length = 0;
     while (true) {
       byte b = (byte) (in.get() ^ mask);
-      if (b == 0 && (byte) (in.get() ^ mask) == 0) {
-        return Arrays.copyOf(plain, length);
+      if (b == 0) {
+        byte next = (byte) (in.get() ^ mask);
+        if (next == 0) {
+          return Arrays.copyOf(plain, length);
+        }
+        checkArgument(next == (byte) 0xFF, "a zero is not escaped");
       }
       plain[length++] = b;
     }

@@ -24,17 +24,22 @@ final class PartCount {
     in = CodedInputStream.newInstance(bytes);
   }
 
-  /** Throws {@link Refusal} past the limit, and IOException if the bytes are no message. */
-  static void requireFew(byte[] bytes, Descriptor type) throws IOException {
-    new PartCount(bytes).count(type, DEPTH);
+  /** The count. Throws {@link Refusal} past the limit, and IOException for what is no message. */
+  static long requireFew(byte[] bytes, Descriptor type) throws IOException {
+    PartCount count = new PartCount(bytes);
+    count.count(type, DEPTH);
+    return count.parts;
   }
 
   private void count(Descriptor type, int depthLeft) throws IOException {
+    if (depthLeft < 0) {
+      throw new InvalidProtocolBufferException("the message is nested too deeply");
+    }
     for (int tag; (tag = in.readTag()) != 0; ) {
       FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
       int wireType = WireFormat.getTagWireType(tag);
-      if (depthLeft == 0 || wireType == WireFormat.WIRETYPE_START_GROUP) {
-        throw new InvalidProtocolBufferException("too deep, or a group");
+      if (wireType == WireFormat.WIRETYPE_START_GROUP) {
+        throw new InvalidProtocolBufferException("the message has a group");
       }
       if (field == null
           || wireType == WireFormat.WIRETYPE_LENGTH_DELIMITED

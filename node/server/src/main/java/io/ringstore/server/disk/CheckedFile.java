@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import java.io.IOException;
@@ -31,10 +32,19 @@ final class CheckedFile {
     }
     byte[] bytes = Files.readAllBytes(file);
     int length = bytes.length - Integer.BYTES;
-    if (length < 0 || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)) {
-      throw new StartException(file + " is damaged; this node must be replaced");
+    // Four zeros would pass for an empty message, which is never written.
+    if (length <= 0 || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)) {
+      throw damaged(file);
     }
-    return parser.parseFrom(bytes, 0, length);
+    try {
+      return parser.parseFrom(bytes, 0, length);
+    } catch (InvalidProtocolBufferException e) {
+      throw damaged(file);
+    }
+  }
+
+  private static StartException damaged(Path file) {
+    return new StartException(file + " is damaged; this node must be replaced");
   }
 
   static void write(Path file, MessageLite message) throws IOException {
