@@ -40,4 +40,27 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Keeps the documented examples in step with the client. -->
+            <id>examples</id>
+            <goals><goal>testCompile</goal></goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/../../docs/examples/java</root>
+              </compileSourceRoots>
+              <outputDirectory>${project.build.directory}/examples</outputDirectory>
+              <compilerArgs combine.self="override"><arg>-Werror</arg></compilerArgs>
+              <proc>none</proc>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

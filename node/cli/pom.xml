@@ -61,7 +61,7 @@
     <finalName>ringstore-cli</finalName>
     <plugins>
       <plugin>
-        <!-- scripts/ringstore copies the jars that this lists. -->
+        <!-- scripts/ringstore copies the jars that this lists, and the native libraries. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -70,6 +70,20 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputFile>${project.build.directory}/runtime.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>native-libraries</id>
+            <phase>package</phase>
+            <goals><goal>unpack-dependencies</goal></goals>
+            <configuration>
+              <includeArtifactIds>rocksdbjni,netty-transport-native-epoll,netty-tcnative-boringssl-static</includeArtifactIds>
+              <includes>librocksdbjni-linux64.so,librocksdbjni-linux-aarch64.so,META-INF/native/*.so</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+              <outputDirectory>${project.build.directory}/native</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
         </executions>
@@ -87,4 +101,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- target/ringstore-VERSION.tar.gz, at the top of the checkout. -Dquick leaves it out. -->
+      <id>release</id>
+      <activation>
+        <property><name>!quick</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/release.xml</descriptor>
+                  </descriptors>
+                  <finalName>ringstore-${project.version}</finalName>
+                  <outputDirectory>${project.basedir}/../../target</outputDirectory>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <overrideUid>0</overrideUid>
+                  <overrideGid>0</overrideGid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

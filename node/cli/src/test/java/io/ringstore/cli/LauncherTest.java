@@ -12,11 +12,15 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The real scripts in a tiny checkout, with a Maven that counts builds and a Java that echoes. */
+/**
+ * The real scripts in a tiny checkout or release, with a Maven that counts builds and a Java that
+ * echoes.
+ */
 class LauncherTest {
   @TempDir Path dir;
   private Path root;
@@ -25,11 +29,7 @@ class LauncherTest {
   @BeforeEach
   void makeCheckout() throws IOException {
     root = dir.resolve("check out");
-    Files.createDirectories(root.resolve("scripts/lib"));
-    for (String script : List.of("ringstore", "ring-status", "lib/build.sh", "lib/node-jvm")) {
-      Path original = Path.of(System.getProperty("ringstore.scripts"), script);
-      Files.copy(original, root.resolve("scripts").resolve(script), COPY_ATTRIBUTES);
-    }
+    copyScripts(root.resolve("scripts"));
     source = Files.createDirectories(root.resolve("node/cli/src/main")).resolve("Main.java");
     Files.writeString(source, "one");
     program(
@@ -38,11 +38,22 @@ class LauncherTest {
         echo noise
         grep -q broken node/cli/src/main/Main.java && exit 1
         echo built >>builds
-        mkdir -p node/cli/target
+        mkdir -p node/cli/target/native
         cp node/cli/src/main/Main.java node/cli/target/ringstore-cli.jar
         printf %s "$PWD/builds" >node/cli/target/runtime.classpath
         """);
-    program("java", "printf '%s\\n' \"$CLASSPATH\" \"$LC_ALL\" \"$MALLOC_ARENA_MAX\" \"$@\"");
+    program(
+        "java",
+        """
+        case $* in
+          -Xshare:dump*) touch classes.jsa ;;
+          *DumpLoadedClassList*) touch 1.classes ;;
+          *bad*--print-jvm-flags) exit 2 ;;
+          *--help*--print-jvm-flags) echo Usage ;;
+          *--print-jvm-flags) echo -Xmx5 -Xmn1 ;;
+          *) printf '%s\\n' "$CLASSPATH" "$LC_ALL" "$MALLOC_ARENA_MAX" "$@" ;;
+        esac
+        """);
   }
 
   @Test
@@ -117,6 +128,60 @@ class LauncherTest {
     assertThat(node.lines())
         .containsSubsequence("2", "-XX:+ExitOnOutOfMemoryError", "-Xmx2g", "-XX:+UseG1GC")
         .doesNotContain(quickCompiler, "-XX:+UseParallelGC");
+  }
+
+  @Test
+  void aNodeGetsTheHeapOfItsSettingsAndBadOnesStartNothing() throws Exception {
+    assertThat(ringstore("node", "start").lines()).containsSequence("-Xmx5", "-Xmn1");
+    assertThat(ringstore("node", "start", "--help").lines()).doesNotContain("Usage");
+
+    Run bad = finish(start(root.resolve("scripts/ringstore"), Map.of(), "node", "start", "bad"));
+    assertThat(bad.status()).isEqualTo(2);
+    assertThat(bad.out()).isEmpty();
+  }
+
+  @Test
+  void aReleaseRunsFromItsJarsAndHasAClassArchiveOnceItIsPrepared() throws Exception {
+    Path release = dir.toRealPath().resolve("a release");
+    copyScripts(release.resolve("bin"));
+    Path lib = Files.createDirectories(release.resolve("lib"));
+    Path jar = Files.writeString(lib.resolve("ringstore-cli.jar"), "one");
+    Path other = Files.createFile(lib.resolve("other.jar"));
+    Path command = release.resolve("bin/ringstore");
+    String archive = "-XX:SharedArchiveFile=" + release.resolve("cache");
+
+    Run plain = finish(start(command, Map.of(), "get")).succeeded();
+    assertThat(plain.lines())
+        .contains(other + ":" + jar, "-Djava.library.path=" + lib.resolve("native"));
+    assertThat(plain.out()).doesNotContain("SharedArchiveFile");
+    assertThat(release.resolve("cache")).doesNotExist();
+
+    finish(start(release.resolve("bin/ringstore-prepare"), Map.of())).succeeded();
+    assertThat(finish(start(command, Map.of(), "get")).out()).contains(archive);
+
+    Files.writeString(jar, "two");
+    assertThat(finish(start(command, Map.of(), "get")).out()).doesNotContain(archive);
+    assertThat(finish(start(command, Map.of(), "local", "up")).out()).contains(archive);
+  }
+
+  @Test
+  void anOldJavaIsNamed() throws Exception {
+    Files.writeString(dir.resolve("release"), "JAVA_VERSION=\"11.0.2\"\n");
+
+    Run run = finish(start(root.resolve("scripts/ringstore"), Map.of(), "get"));
+
+    assertThat(run.status()).isEqualTo(1);
+    assertThat(run.err()).contains("is Java 11.0.2; install Java 17");
+  }
+
+  private static void copyScripts(Path to) throws IOException {
+    Path from = Path.of(System.getProperty("ringstore.scripts"));
+    Files.createDirectories(to.resolve("lib"));
+    try (Stream<Path> files = Files.find(from, 2, (path, about) -> about.isRegularFile())) {
+      for (Path file : files.filter(path -> !path.startsWith(from.resolve("bench"))).toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)), COPY_ATTRIBUTES);
+      }
+    }
   }
 
   private void program(String name, String script) throws IOException {
