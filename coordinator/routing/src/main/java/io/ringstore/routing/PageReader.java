@@ -7,8 +7,6 @@ import io.ringstore.model.failure.Limits;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.metadata.Metadata;
-import io.ringstore.model.metadata.Ranges;
-import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.request.RowPresenter;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.schema.TableSchema;
@@ -89,7 +87,7 @@ final class PageReader implements ReadRound.Listener {
       return;
     }
     rounds++;
-    KeySpan span = withOneQuorum(spans.element());
+    KeySpan span = metadata.withSameReplicas(table, spans.element());
     asked = span;
     Read.Builder read =
         Read.newBuilder()
@@ -155,21 +153,6 @@ final class PageReader implements ReadRound.Listener {
     bytes += Math.max(stored.size(), 4L * row.getValuesCount());
     room--;
     rowsLeft--;
-  }
-
-  /** The start of a span, as far as its ranges have the same replicas. */
-  private KeySpan withOneQuorum(KeySpan span) {
-    Ranges ranges = metadata.ranges();
-    Shift shift = metadata.shift(table);
-    int first = ranges.indexOf(span.from().token());
-    int last = ranges.indexOf(span.lastToken());
-    for (int range = first + 1; range <= last; range++) {
-      if (!Shift.sameMembers(shift.before().replicas(first), shift.before().replicas(range))
-          || !Shift.sameMembers(shift.after().replicas(first), shift.after().replicas(range))) {
-        return span.upTo(Key.before(table.id(), ranges.get(range).first()), false);
-      }
-    }
-    return span;
   }
 
   private void finish() {

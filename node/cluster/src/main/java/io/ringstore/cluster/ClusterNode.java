@@ -2,6 +2,7 @@ package io.ringstore.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.ringstore.cluster.backup.Backups;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Generations;
 import io.ringstore.cluster.member.Heartbeats;
@@ -84,6 +85,7 @@ public final class ClusterNode {
   private final Mover mover;
   private final Healing healing;
   private final StatusReport status;
+  private final Backups backups;
   private final CompletableFuture<Retirement> retired = new CompletableFuture<>();
   private volatile boolean serving;
 
@@ -135,6 +137,15 @@ public final class ClusterNode {
         new Healing(repair, messenger, hints, settings.repairInterval(), settings.purgeDelay());
     mover = new Mover(repair);
     status = new StatusReport(messenger, store, healing);
+    backups =
+        new Backups(
+            messenger,
+            bulk,
+            membership,
+            commits,
+            clock,
+            requestBudget,
+            store.threads().background());
   }
 
   /** Starts talking to peers. The future completes when the node serves. */
@@ -146,6 +157,7 @@ public final class ClusterNode {
               healing.start();
               mover.start();
               driver.start();
+              backups.start();
               return true;
             });
   }
@@ -189,6 +201,17 @@ public final class ClusterNode {
   /** Runs a request about plans on the loop that owns them. */
   public <T> CompletableFuture<T> plans(Function<Plans, CompletableFuture<T>> request) {
     return onControl(() -> request.apply(unlessRetired(plans)));
+  }
+
+  /** Runs a request about a backup or a restore on the loop that owns them. */
+  public <T> CompletableFuture<T> backups(Function<Backups, CompletableFuture<T>> request) {
+    return onControl(
+        () -> {
+          if (!serving) {
+            throw new Refusal(Reason.NODE_UNAVAILABLE, "this node is not serving");
+          }
+          return request.apply(backups);
+        });
   }
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {

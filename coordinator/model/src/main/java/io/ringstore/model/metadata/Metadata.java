@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.Key;
+import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.TableState;
@@ -12,6 +14,7 @@ import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Table;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,6 +34,7 @@ public final class Metadata {
   private final Map<String, Keyspace> keyspaces = new HashMap<>();
   private final Map<String, TableSchema> tablesByName = new LinkedHashMap<>();
   private final Map<Integer, TableEntry> tablesById = new HashMap<>();
+  private final List<TableSchema> stored = new ArrayList<>();
 
   private record TableEntry(TableSchema schema, Shift shift, long sinceEpoch) {}
 
@@ -49,20 +53,28 @@ public final class Metadata {
         .getKeyspacesList()
         .forEach(keyspace -> keyspaces.put(keyspace.getName(), keyspace));
     for (Table table : state.getCluster().getTablesList()) {
-      TableSchema known = previous == null ? null : previous.findTable(table.getId());
-      TableSchema schema =
-          known != null && known.definition().equals(table) ? known : TableSchema.of(table);
-      Keyspace keyspace = requireNonNull(keyspaces.get(TableSchema.keyspaceOf(table.getName())));
-      long changed =
-          state.getTablesOrDefault(table.getId(), TableState.getDefaultInstance()).getEpoch();
-      tablesByName.put(table.getName(), schema);
-      tablesById.put(
-          table.getId(),
-          new TableEntry(
-              schema,
-              placements.shift(keyspace, state.getPlan()),
-              Math.max(changed, state.getPlacementEpoch())));
+      tablesByName.put(table.getName(), index(table, previous));
     }
+    state
+        .getRestoresList()
+        .forEach(restore -> restore.getTablesList().forEach(table -> index(table, previous)));
+  }
+
+  private TableSchema index(Table table, @Nullable Metadata previous) {
+    TableSchema known = previous == null ? null : previous.findTable(table.getId());
+    TableSchema schema =
+        known != null && known.definition().equals(table) ? known : TableSchema.of(table);
+    Keyspace keyspace = requireNonNull(keyspaces.get(TableSchema.keyspaceOf(table.getName())));
+    long changed =
+        state.getTablesOrDefault(table.getId(), TableState.getDefaultInstance()).getEpoch();
+    stored.add(schema);
+    tablesById.put(
+        table.getId(),
+        new TableEntry(
+            schema,
+            placements.shift(keyspace, state.getPlan()),
+            Math.max(changed, state.getPlacementEpoch())));
+    return schema;
   }
 
   public static Metadata of(ClusterState state) {
@@ -159,20 +171,23 @@ public final class Metadata {
     return keyspace;
   }
 
-  /** All tables, by name. */
+  /**
+   * All tables that replicas store: by name, and then the hidden ones that restores are filling.
+   */
   public Collection<TableSchema> tables() {
-    return Collections.unmodifiableCollection(tablesByName.values());
+    return Collections.unmodifiableCollection(stored);
   }
 
   /**
-   * All tables for "", else those of a keyspace, or the one so named. May throw {@link Refusal}.
+   * All visible tables for "", else those of a keyspace, or the one so named. May throw {@link
+   * Refusal}.
    */
   public List<TableSchema> tablesIn(String scope) {
     if (scope.contains(".")) {
       return List.of(table(scope));
     }
     String prefix = scope.isEmpty() ? "" : keyspace(scope).getName() + ".";
-    return tables().stream().filter(table -> table.name().startsWith(prefix)).toList();
+    return tablesByName.values().stream().filter(table -> table.name().startsWith(prefix)).toList();
   }
 
   public @Nullable TableSchema findTable(String name) {
@@ -182,6 +197,12 @@ public final class Metadata {
   public @Nullable TableSchema findTable(int id) {
     TableEntry entry = tablesById.get(id);
     return entry == null ? null : entry.schema;
+  }
+
+  /** The hidden table with this id, or null if no restore is filling one. */
+  public @Nullable TableSchema findHiddenTable(int id) {
+    TableSchema table = findTable(id);
+    return table == null || table.equals(findTable(table.name())) ? null : table;
   }
 
   /** The table of this name, or a {@link Refusal}. */
@@ -218,6 +239,20 @@ public final class Metadata {
 
   public Replication replication(TableSchema table) {
     return shift(table).before();
+  }
+
+  /** The start of a span of a table, as far as its ranges have the same replicas. */
+  public KeySpan withSameReplicas(TableSchema table, KeySpan span) {
+    Shift shift = shift(table);
+    int first = ranges().indexOf(span.from().token());
+    int last = ranges().indexOf(span.lastToken());
+    for (int range = first + 1; range <= last; range++) {
+      if (!Shift.sameMembers(shift.before().replicas(first), shift.before().replicas(range))
+          || !Shift.sameMembers(shift.after().replicas(first), shift.after().replicas(range))) {
+        return span.upTo(Key.before(table.id(), ranges().get(range).first()), false);
+      }
+    }
+    return span;
   }
 
   /** Member numbers in ring order. The array is shared: the caller must not change it. */

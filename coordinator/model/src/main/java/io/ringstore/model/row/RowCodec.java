@@ -130,6 +130,23 @@ public final class RowCodec {
     }
   }
 
+  /** How many cells {@link #decode} would make, found without making any. It throws alike. */
+  public static int cellCount(byte[] row) {
+    try {
+      CodedInputStream in = CodedInputStream.newInstance(row);
+      in.skipRawBytes(OUTLINE_START);
+      for (long left = Integer.toUnsignedLong(in.readUInt32()); left > 0; left--) {
+        in.skipRawBytes(16);
+        in.readRawVarint64();
+        in.readRawVarint64();
+      }
+      in.readUInt32();
+      return in.readUInt32();
+    } catch (IOException e) {
+      throw new IllegalArgumentException("malformed row", e);
+    }
+  }
+
   /** Sets the hash of every version, in place: a mutation is encoded first and hashed after. */
   static void setVersionHashes(byte[] row, long hash) {
     ByteBuffer out = ByteBuffer.wrap(row).order(ByteOrder.LITTLE_ENDIAN);

@@ -10,6 +10,7 @@ import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.value.SortableBytes;
+import io.ringstore.model.value.StoredForms;
 import io.ringstore.ring.Murmur3;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Value;
@@ -47,18 +48,36 @@ public final class KeyCodec {
   }
 
   /** The prefix of all keys of a partition. */
-  @SuppressWarnings("ByteBufferBackingArray") // Key.header allocates the buffer.
   public Key partition(List<Value> values) {
     if (values.size() != partitionKey.size()) {
       throw wrongCount("partition", partitionKey, values.size());
     }
     ByteString[] parts = new ByteString[values.size()];
-    int size = 0;
-    int lengths = 0;
     for (int i = 0; i < parts.length; i++) {
       parts[i] = stored(partitionKey.get(i), values.get(i));
-      size += parts[i].size();
-      lengths += parts[i].size() < LONG_PART ? 1 : 3;
+    }
+    return ofStoredParts(parts);
+  }
+
+  /**
+   * Reads a partition key that has no header from {@code in}, checks it, and gives it its token.
+   */
+  public Key readPartition(ByteBuffer in) {
+    ByteString[] parts = new ByteString[partitionKey.size()];
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = ByteString.copyFrom(in, partLength(in));
+      StoredForms.check(partitionKey.get(i).keyType(), parts[i]);
+    }
+    return ofStoredParts(parts);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Key.header allocates the buffer.
+  private Key ofStoredParts(ByteString[] parts) {
+    int size = 0;
+    int lengths = 0;
+    for (ByteString part : parts) {
+      size += part.size();
+      lengths += part.size() < LONG_PART ? 1 : 3;
     }
     Limits.check("the partition key", size, Limits.KEY_BYTES, "bytes");
     if (size == 0 && parts.length == 1) {

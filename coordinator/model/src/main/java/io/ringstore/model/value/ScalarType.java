@@ -86,7 +86,7 @@ public enum ScalarType implements ColumnType {
   }
 
   /** Text and decimals are checked as they are converted. */
-  private boolean fits(ByteString stored) {
+  boolean fits(ByteString stored) {
     int size = stored.size();
     return switch (this) {
       case TEXT, BLOB, DECIMAL -> true;

@@ -13,9 +13,9 @@ import java.util.TreeMap;
  *
  * @param everywhere 0 if data centres are named
  */
-record Factors(int everywhere, Map<String, Integer> byDc) {
+public record Factors(int everywhere, Map<String, Integer> byDc) {
   /** Takes the parts between the commas. */
-  static Factors parse(List<String> parts) {
+  public static Factors parse(List<String> parts) {
     if (parts.size() == 1 && !parts.get(0).contains("=")) {
       return new Factors(count(parts.get(0)), Map.of());
     }

@@ -4,7 +4,7 @@ import io.ringstore.cli.shell.Terminal;
 import java.util.Locale;
 
 /** One line on standard error, redrawn as rows pass; nothing unless a person is watching. */
-final class Progress {
+public final class Progress {
   private static final long REDRAW_NANOS = 200_000_000;
   private static final int BAR_WIDTH = 30;
 
@@ -15,13 +15,13 @@ final class Progress {
   private long drawnNanos = startNanos - REDRAW_NANOS;
 
   /** With {@code totalBytes} 0, the end is not known and there is a count but no bar. */
-  Progress(Terminal terminal, boolean shown, long totalBytes) {
+  public Progress(Terminal terminal, boolean shown, long totalBytes) {
     this.terminal = terminal;
     this.shown = shown && terminal.errIsInteractive();
     this.totalBytes = totalBytes;
   }
 
-  void update(long rows, long bytes) {
+  public void update(long rows, long bytes) {
     if (!shown || System.nanoTime() - drawnNanos < REDRAW_NANOS) {
       return;
     }
@@ -38,7 +38,7 @@ final class Progress {
   }
 
   /** Erases the line, to make way for a message. */
-  void clear() {
+  public void clear() {
     if (shown) {
       draw("");
     }

@@ -20,7 +20,7 @@ import java.util.Random;
 import java.util.UUID;
 
 /** Seeded rows that favour the values which a text format is most likely to lose. */
-final class RandomRows {
+public final class RandomRows {
   private static final List<String> PIECES =
       List.of(
           "a",
@@ -74,12 +74,12 @@ final class RandomRows {
 
   private final Random random;
 
-  RandomRows(long seed) {
+  public RandomRows(long seed) {
     random = new Random(seed);
   }
 
   /** Columns of each type, and of a set and a map of each. */
-  static List<String> everyType() {
+  public static List<String> everyType() {
     List<String> columns = new ArrayList<>(List.of("id:bigint"));
     for (ScalarType type : ScalarType.values()) {
       columns.add("one_%1$s:%1$s".formatted(type));
@@ -89,7 +89,7 @@ final class RandomRows {
     return columns;
   }
 
-  Row row(TableSchema table) {
+  public Row row(TableSchema table) {
     Row.Builder row = Row.newBuilder();
     for (ColumnSchema column : table.columns()) {
       boolean isNull = !table.isKey(column) && random.nextInt(8) == 0;

@@ -3,6 +3,7 @@ package io.ringstore.cluster.metadata;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
@@ -44,6 +45,7 @@ public final class Transition {
   private final Map<String, Table> tables = new TreeMap<>();
 
   private final RingTransition ring;
+  private final RestoreTransition restores;
 
   /** What a logged command did. */
   public record Step(Metadata after, CommandResult result) {}
@@ -58,6 +60,7 @@ public final class Transition {
         .forEach(keyspace -> keyspaces.put(keyspace.getName(), keyspace));
     before.cluster().getTablesList().forEach(table -> tables.put(table.getName(), table));
     ring = new RingTransition(before, state, keyspaces);
+    restores = new RestoreTransition(epoch, state, keyspaces, tables);
   }
 
   /**
@@ -105,6 +108,11 @@ public final class Transition {
       case RAISE_LEVEL -> transition.raiseLevel(command.getRaiseLevel());
       case ACCESS ->
           transition.state.setAccess(AccessTransition.apply(before, command.getAccess()));
+      case BEGIN_RESTORE ->
+          transition.restores.begin(command.getBeginRestore(), transition::createKeyspace);
+      case RENEW_RESTORE -> transition.restores.renew(command.getRenewRestore().getId());
+      case FINISH_RESTORE -> transition.restores.finish(command.getFinishRestore().getId());
+      case ABANDON_RESTORE -> transition.restores.abandon(command.getAbandonRestore().getId());
       case THROTTLE -> transition.state.setStreamBytesPerSecond(command.getThrottle());
       case CHANGE_NOT_SET -> throw new Refusal(Reason.INVALID_REQUEST, "the command has no change");
     }
@@ -161,6 +169,7 @@ public final class Transition {
       throw new Refusal(
           Reason.CONFLICT, "the running plan changes keyspace %s; wait for it, or cancel it", name);
     }
+    restores.abandonAllIn(name);
     keyspaces.remove(name);
   }
 
@@ -194,7 +203,7 @@ public final class Transition {
    * A table's home must have replicas, now and after the running plan, or no round could be held.
    */
   private void requireHomes() {
-    for (Table table : tables.values()) {
+    for (Table table : Iterables.concat(tables.values(), restores.hiddenTables())) {
       String name = TableSchema.keyspaceOf(table.getName());
       Keyspace now = requireNonNull(keyspaces.get(name));
       String home = table.getHomeDc();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import io.ringstore.peer.v1.Verdict;
+import io.ringstore.routing.peer.Replies;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,7 @@ final class Interrupted extends RuntimeException {
   private final Verdict verdict;
 
   Interrupted(String node, Verdict verdict) {
-    super(node + " " + explain(verdict), null, false, false);
+    super(Replies.describe(node, verdict), null, false, false);
     this.verdict = verdict;
   }
 
@@ -40,17 +41,5 @@ final class Interrupted extends RuntimeException {
         || verdict == Verdict.BEHIND
         || verdict == Verdict.STALE
         || verdict == Verdict.BUSY;
-  }
-
-  private static String explain(Verdict verdict) {
-    return switch (verdict) {
-      case UNSENT -> "is down";
-      case LOST -> "did not answer";
-      case NOT_SERVING -> "is being rebuilt, or has a failed disk";
-      case FAILED -> "could not use its disk; its log has more";
-      case FULL -> "has a full disk";
-      case BUSY -> "is overloaded";
-      default -> "was in the middle of a change; try again";
-    };
   }
 }
