@@ -16,6 +16,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,8 @@ import org.slf4j.LoggerFactory;
 /** A node's latest metadata, and which of its peers are alive. Thread-safe. */
 public final class Membership implements ClusterView {
   private static final Logger log = LoggerFactory.getLogger(Membership.class);
+
+  private static final long AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final int self;
   private final NodeFiles files;
@@ -131,7 +134,16 @@ public final class Membership implements ClusterView {
                           Duration.ofSeconds(2)),
                   messenger.loop())
               .thenCompose(reply -> install(reply.getMetadata()))
-              .whenComplete((installed, error) -> fetching.set(false)));
+              .whenComplete(
+                  (installed, error) -> {
+                    if (error == null) {
+                      fetching.set(false);
+                    } else {
+                      // As on a full disk. Otherwise every request from a newer peer would try
+                      // again, and log.
+                      messenger.loop().schedule(AFTER_FAILURE_NANOS, () -> fetching.set(false));
+                    }
+                  }));
     }
   }
 }
