@@ -29,7 +29,7 @@ listen: 127.0.0.1:7400
 # 0.0.0.0 or [::]. Default: the address in `listen`.
 # advertise: db1.example:7400
 
-# Where Prometheus finds /metrics. It asks for no password. "" turns it off.
+# Where metrics, probes and the status page are served. "" turns it off.
 # Default: the host of `listen`, 100 ports higher.
 # http_listen: 127.0.0.1:7500
 
@@ -48,6 +48,24 @@ seeds: []
 
 # How long a coordinator works on a request before it gives up.
 # request_timeout: 5s
+
+# --- Security ---
+
+# With these three the node is secure: TLS on both ports, certificates between nodes, and tokens for
+# clients. `ringstore tls init` makes the files, and docs/security.md tells the rest. They are PEM,
+# and are read again when they change.
+# tls_cert: /etc/ringstore/tls/node.pem
+# tls_key: /etc/ringstore/tls/node.key
+# tls_ca: /etc/ringstore/tls/ca.pem
+
+# The hash of the token that may found the cluster, and is then its first admin.
+# admin_token_hash: /etc/ringstore/tls/admin.sha256
+
+# The DNS name that marks a certificate as a node's. Change it if the CA also serves others.
+# tls_peer_name: node.ringstore.invalid
+
+# Lets a node without TLS listen beyond loopback. All who reach it can then do anything.
+# insecure: false
 
 # --- Resources ---
 

@@ -14,6 +14,7 @@ public final class ClientBuilder {
 
   private List<String> contactPoints = List.of("127.0.0.1:" + DEFAULT_PORT);
   private @Nullable String localDatacenter;
+  private Credentials credentials = Credentials.NONE;
   private boolean tokenAware = true;
   private Duration timeout = Duration.ofSeconds(10);
   private Duration adminTimeout = Duration.ofSeconds(60);
@@ -31,6 +32,12 @@ public final class ClientBuilder {
   public ClientBuilder contactPoints(List<String> addresses) {
     checkArgument(!addresses.isEmpty(), "at least one contact point is needed");
     contactPoints = addresses.stream().map(ClientBuilder::address).distinct().toList();
+    return this;
+  }
+
+  /** What a secure cluster needs. The default is plaintext, with no token. */
+  public ClientBuilder credentials(Credentials given) {
+    credentials = given;
     return this;
   }
 
@@ -83,6 +90,7 @@ public final class ClientBuilder {
     return new RingstoreClient(
         new Settings(
             contactPoints,
+            credentials,
             localDatacenter,
             tokenAware,
             timeout,

@@ -82,12 +82,13 @@ final class Link {
   private long failedOpeningNanos;
   private @Nullable Failure failure;
 
-  Link(String address, EventLoop loop, Listener listener) {
+  Link(String address, Credentials credentials, EventLoop loop, Listener listener) {
     this.address = address;
     this.loop = loop;
     this.listener = listener;
     this.channel =
-        Sockets.connection(address, loop)
+        credentials
+            .applyTo(Sockets.connection(address, loop))
             .withOption(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
             .build();
   }
@@ -97,7 +98,9 @@ final class Link {
    */
   static Failure describe(String address, Throwable error) {
     Failure failure = FailureStatus.fromThrowable(error);
-    if (failure.getReason() != Reason.NODE_UNAVAILABLE) {
+    if (failure.getReason() == Reason.UNAUTHENTICATED) {
+      return failure.toBuilder().setMessage(address + ": " + failure.getMessage()).build();
+    } else if (failure.getReason() != Reason.NODE_UNAVAILABLE) {
       return failure;
     }
     Throwable cause = Status.fromThrowable(error).getCause();

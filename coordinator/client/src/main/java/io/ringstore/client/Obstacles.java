@@ -1,8 +1,11 @@
 package io.ringstore.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ringstore.model.failure.Failures;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,11 @@ final class Obstacles {
               .formatted(settings.localDatacenter()));
     }
     if (links.stream().allMatch(link -> link.failureSince(request.readyNanos) != null)) {
-      return links.get(0).failureSince(request.readyNanos);
+      // A node's refusal of the token says more than another's being down.
+      return links.stream()
+          .map(link -> requireNonNull(link.failureSince(request.readyNanos)))
+          .min(Comparator.comparing(failure -> failure.getReason() == Reason.NODE_UNAVAILABLE))
+          .orElseThrow();
     }
     List<Link> up = links.stream().filter(link -> link.state() == Link.State.UP).toList();
     if (up.isEmpty() || nowNanos - request.readyNanos < PATIENCE_NANOS) {

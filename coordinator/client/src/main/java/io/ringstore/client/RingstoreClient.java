@@ -62,6 +62,10 @@ public final class RingstoreClient implements AutoCloseable {
     return new AdminClient(unaryCalls);
   }
 
+  public AccessClient access() {
+    return new AccessClient(unaryCalls);
+  }
+
   public BackupClient backup() {
     return new BackupClient(unaryCalls);
   }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What a {@link ClientBuilder} was told. */
 record Settings(
     List<String> contactPoints,
+    Credentials credentials,
     @Nullable String localDatacenter,
     boolean tokenAware,
     Duration timeout,

@@ -30,7 +30,11 @@ import org.jspecify.annotations.Nullable;
 final class UnaryCalls {
   private static final long POLL_MILLIS = 5;
   private static final Set<Reason> FAULTS_OF_ONE_NODE =
-      Set.of(Reason.NODE_UNAVAILABLE, Reason.NOT_INITIALIZED, Reason.OVERLOADED);
+      Set.of(
+          Reason.NODE_UNAVAILABLE,
+          Reason.NOT_INITIALIZED,
+          Reason.OVERLOADED,
+          Reason.UNAUTHENTICATED);
 
   /** What a call does, and so whether it may be repeated when its outcome is unknown. */
   enum Effect {

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import io.ringstore.cli.local.Ports;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.ExitStatus;
+import io.ringstore.cli.shell.GivenCredentials;
 import io.ringstore.cli.shell.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +46,9 @@ final class DemoCommand implements Callable<Integer> {
     int port = Ports.findFree(3);
     List<String> hosts =
         IntStream.range(port, port + 3).mapToObj(each -> Ports.HOST + ":" + each).toList();
-    Tour tour = new Tour(terminal.with("RINGSTORE_HOST", String.join(",", hosts)));
+    Tour tour =
+        new Tour(
+            GivenCredentials.without(terminal).with("RINGSTORE_HOST", String.join(",", hosts)));
 
     Runtime.getRuntime().addShutdownHook(new Thread(tour::cleanUp));
     try {

@@ -17,6 +17,8 @@ import io.ringstore.cli.rows.PutCommand;
 import io.ringstore.cli.rows.QueryCommand;
 import io.ringstore.cli.schema.KeyspaceCommand;
 import io.ringstore.cli.schema.TableCommand;
+import io.ringstore.cli.security.AccessCommand;
+import io.ringstore.cli.security.TlsCommand;
 import io.ringstore.cli.shell.Errors;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
@@ -25,6 +27,7 @@ import io.ringstore.cli.topology.PlanCommand;
 import io.ringstore.cli.topology.RebalanceCommand;
 import io.ringstore.cli.transfer.ExportCommand;
 import io.ringstore.cli.transfer.ImportCommand;
+import io.ringstore.cluster.member.Release;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
@@ -44,10 +47,11 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "ringstore",
     description = "A partitioned, replicated row store.",
+    versionProvider = Main.Version.class,
     footer = {
       "",
       "Start with `ringstore demo`; `ringstore COMMAND --help` explains a command.",
-      "Exit status: 0 done; 1 failed or unhealthy; 2 bad usage or input; 3 no such row."
+      "Exit status: 0 done; 1 failed or unhealthy; 2 bad usage or input; 3 no such row; 4 not allowed."
     })
 public final class Main {
   /** In the order of the help page. */
@@ -57,6 +61,8 @@ public final class Main {
           LocalCommand.class,
           NodeCommand.class,
           ClusterCommand.class,
+          TlsCommand.class,
+          AccessCommand.class,
           StatusCommand.class,
           PlanCommand.class,
           RebalanceCommand.class,
@@ -84,7 +90,17 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, order = 1001, description = "Show the release.")
+  boolean version;
+
   private Main() {}
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"ringstore " + Release.VERSION};
+    }
+  }
 
   public static void main(String[] args) {
     System.exit(run(Terminal.ofProcess(), args));

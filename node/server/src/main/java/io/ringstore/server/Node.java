@@ -2,18 +2,23 @@ package io.ringstore.server;
 
 import com.google.common.net.HostAndPort;
 import io.ringstore.cluster.ClusterNode;
+import io.ringstore.server.access.Gate;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
 import io.ringstore.server.disk.RowsDirectory;
 import io.ringstore.server.disk.StartException;
+import io.ringstore.server.runtime.Presence;
+import io.ringstore.server.tls.NodeTls;
 import io.ringstore.storage.engine.StorageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** A running node. Several can share a JVM. Thread-safe. */
@@ -22,13 +27,16 @@ public final class Node implements AutoCloseable {
   private final DataDirectory directory;
   private final RowsDirectory rows;
   private final FileStore disk;
+  private final @Nullable NodeTls tls;
   private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
 
   private volatile NodeRun run;
   private int runs;
   private boolean closed;
 
-  private Node(NodeConfig config, DataDirectory directory, FileStore disk) throws IOException {
+  private Node(NodeConfig config, DataDirectory directory, FileStore disk, @Nullable NodeTls tls)
+      throws IOException {
+    this.tls = tls;
     this.disk = disk;
     this.config = config;
     this.directory = directory;
@@ -36,7 +44,10 @@ public final class Node implements AutoCloseable {
     this.run = newRun();
   }
 
-  /** Returns once the node's port is open. Throws {@link StartException} if it cannot start. */
+  /**
+   * Returns once the node's port is open. Throws {@link StartException} if it cannot start, or
+   * {@link ConfigException} if it may not.
+   */
   public static Node start(NodeConfig config) {
     return start(config, UnaryOperator.identity());
   }
@@ -47,6 +58,9 @@ public final class Node implements AutoCloseable {
       Node node = open(config, disk);
       try {
         node.startRun(config.listen());
+        if (node.tls != null) {
+          node.tls.watch();
+        }
       } catch (IOException | RuntimeException e) {
         node.close();
         throw e;
@@ -58,9 +72,11 @@ public final class Node implements AutoCloseable {
   }
 
   private static Node open(NodeConfig config, UnaryOperator<FileStore> disk) throws IOException {
+    config.requireGuarded();
+    NodeTls tls = config.tls().map(NodeTls::new).orElse(null);
     DataDirectory directory = DataDirectory.open(config.dataDir());
     try {
-      return new Node(config, directory, disk.apply(Files.getFileStore(directory.root())));
+      return new Node(config, directory, disk.apply(Files.getFileStore(directory.root())), tls);
     } catch (IOException | RuntimeException e) {
       directory.close();
       throw e;
@@ -75,6 +91,26 @@ public final class Node implements AutoCloseable {
   /** Empty until the node is in a cluster. A salvage replaces it, so do not keep it. */
   public Optional<ClusterNode> member() {
     return Optional.ofNullable(run.presence().find());
+  }
+
+  public Presence presence() {
+    return run.presence();
+  }
+
+  /** For the HTTP port of a secure node. It follows the certificate as that is reloaded. */
+  public Optional<SSLContext> httpTls() {
+    return Optional.ofNullable(tls).map(NodeTls::http);
+  }
+
+  /** When the certificate that a secure node shows now runs out. */
+  public Optional<Instant> certificateExpiry() {
+    return Optional.ofNullable(tls).map(NodeTls::expiry);
+  }
+
+  /** Whether a token may see metrics and status. In an insecure cluster, anyone may. */
+  public boolean mayObserve(@Nullable String token) {
+    Gate gate = run.gate();
+    return gate == null || gate.mayObserve(token);
   }
 
   /** Completes when the node has stopped: with the reason if it stopped by itself. */
@@ -100,7 +136,8 @@ public final class Node implements AutoCloseable {
       return;
     }
     closed = true;
-    try (directory) {
+    try (directory;
+        tls) {
       run.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -123,7 +160,7 @@ public final class Node implements AutoCloseable {
   }
 
   private NodeRun newRun() throws IOException {
-    return new NodeRun(config, directory, rows, disk, new Lifeguard(++runs));
+    return new NodeRun(config, directory, rows, disk, tls, new Lifeguard(++runs));
   }
 
   private void restart(HostAndPort listen) throws IOException {

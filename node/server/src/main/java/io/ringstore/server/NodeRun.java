@@ -23,6 +23,7 @@ import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.routing.time.Clock;
+import io.ringstore.server.access.Gate;
 import io.ringstore.server.api.Intake;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
@@ -43,6 +44,7 @@ import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.RaftMetadataLog;
 import io.ringstore.server.runtime.SystemClock;
 import io.ringstore.server.runtime.Threads;
+import io.ringstore.server.tls.NodeTls;
 import io.ringstore.storage.Store;
 import io.ringstore.storage.engine.RocksEngine;
 import io.ringstore.storage.engine.StorageException;
@@ -95,7 +97,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private final Clock clock = new SystemClock();
   private final Threads threads;
   private final Presence presence;
-  private final Connections connections = new Connections();
+  private final @Nullable Gate gate;
+  private final Connections connections;
   private final HealthStatusManager health = new HealthStatusManager();
   private final PeerCalls calls;
   private final Applicant applicant;
@@ -116,6 +119,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
       DataDirectory directory,
       RowsDirectory rows,
       FileStore disk,
+      @Nullable NodeTls tls,
       Listener listener)
       throws IOException {
     this.config = config;
@@ -127,6 +131,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
     stored = directory.metadata();
     threads = new Threads(config.threads());
     presence = new Presence(threads.dataLoops());
+    gate = tls == null ? null : new Gate(tls, presence, config.join().isEmpty());
+    connections = new Connections(tls);
     calls = new PeerCalls(connections, threads.control());
     applicant = new Applicant(config, this, calls, listener::onFatal);
     raft = new RaftLog(directory.raft(logGeneration()), this::voterChannel);
@@ -173,6 +179,11 @@ final class NodeRun implements Enrolment, AutoCloseable {
     return presence;
   }
 
+  /** Null unless the node is secure. */
+  @Nullable Gate gate() {
+    return gate;
+  }
+
   private int logGeneration() {
     return stored == null ? 0 : stored.getLogGeneration();
   }
@@ -190,6 +201,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
         Services.build(
             listen,
             new Intake(config.memory().heap() / 4),
+            gate,
             threads,
             presence,
             init,
@@ -301,14 +313,10 @@ final class NodeRun implements Enrolment, AutoCloseable {
 
   @Override
   public Identity identity() {
-    Member.Builder self =
-        Member.newBuilder()
-            .setId(record.getId())
-            .setName(config.name())
-            .setAddress(address())
-            .setDc(config.dc())
-            .setRack(config.rack());
-    Identity.Builder identity = Identity.newBuilder().setMember(self).setVnodes(config.vnodes());
+    Identity.Builder identity = OwnEntry.identity(config, record.getId(), address());
+    if (gate != null) {
+      identity.setAdminTokenHash(gate.adminTokenHash());
+    }
     ClusterNode node = presence.find();
     return (node == null ? identity : identity.setState(node.membership().metadata().state()))
         .build();

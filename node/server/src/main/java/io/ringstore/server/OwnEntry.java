@@ -6,6 +6,7 @@ import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Retirement;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.Identity;
 import io.ringstore.routing.time.Loop;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.StartException;
@@ -30,6 +31,17 @@ final class OwnEntry {
     return config.advertise().orElseGet(() -> HostAndPort.fromParts(host, port)).toString();
   }
 
+  static Identity.Builder identity(NodeConfig config, String id, String address) {
+    Member.Builder self =
+        Member.newBuilder()
+            .setId(id)
+            .setName(config.name())
+            .setAddress(address)
+            .setDc(config.dc())
+            .setRack(config.rack());
+    return Identity.newBuilder().setMember(self).setVnodes(config.vnodes());
+  }
+
   /** Throws {@link StartException} if the settings would make this another node than it was. */
   static Member require(Metadata metadata, String id, NodeConfig config) {
     if (metadata.state().getFeatureLevel() > Metadata.FEATURE_LEVEL) {
@@ -37,6 +49,10 @@ final class OwnEntry {
           "the cluster uses feature level "
               + metadata.state().getFeatureLevel()
               + ", which needs a later release");
+    }
+    if (metadata.state().hasAccess() && config.tls().isEmpty() && !config.insecure()) {
+      throw new StartException(
+          "this data directory belongs to a secure cluster; set tls_cert, tls_key and tls_ca, or set insecure: true on every node to let in all who reach it");
     }
     Member self =
         find(metadata, id)

@@ -3,10 +3,14 @@ package io.ringstore.server;
 import com.google.common.net.HostAndPort;
 import io.grpc.BindableService;
 import io.grpc.Server;
+import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.ringstore.client.wire.Sockets;
+import io.ringstore.server.access.Gate;
+import io.ringstore.server.api.AccessEndpoint;
 import io.ringstore.server.api.AdminEndpoint;
 import io.ringstore.server.api.BackupEndpoint;
 import io.ringstore.server.api.DataEndpoint;
@@ -19,6 +23,7 @@ import io.ringstore.server.runtime.Threads;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The node's one gRPC port. Handlers run directly on the event loops. */
 final class Services {
@@ -27,11 +32,15 @@ final class Services {
 
   private Services() {}
 
-  /** The public services, reflection, and {@code others}. Not started yet. */
+  /**
+   * The public services, reflection, and {@code others}. Not started yet. Only an insecure node has
+   * no gate.
+   */
   @SuppressWarnings("deprecation") // Many tools still speak only the older version of reflection.
   static Server build(
       HostAndPort listen,
       Intake intake,
+      @Nullable Gate gate,
       Threads threads,
       Presence presence,
       ClusterInit init,
@@ -40,7 +49,6 @@ final class Services {
         NettyServerBuilder.forAddress(new InetSocketAddress(listen.getHost(), listen.getPort()))
             .bossEventLoopGroup(threads.control().netty())
             .workerEventLoopGroup(threads.data())
-            .channelType(Sockets.serverChannelType())
             .directExecutor()
             .flowControlWindow(Sockets.FLOW_WINDOW_BYTES)
             .maxInboundMessageSize(Sockets.MAX_MESSAGE_BYTES)
@@ -49,20 +57,30 @@ final class Services {
             .keepAliveTime(1, TimeUnit.MINUTES)
             .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
             .addStreamTracerFactory(intake);
+    if (gate == null) {
+      server.channelType(Sockets.serverChannelType());
+    } else {
+      gate.secure(server);
+    }
     for (BindableService service :
         List.of(
             new DataEndpoint(presence),
             new SchemaEndpoint(presence),
             new TopologyEndpoint(presence),
             new AdminEndpoint(presence, init),
+            new AccessEndpoint(presence),
             new BackupEndpoint(presence),
             ProtoReflectionServiceV1.newInstance(),
             ProtoReflectionService.newInstance())) {
-      server.addService(intake.guard(service.bindService()));
+      server.addService(intake.guard(behind(gate, service)));
     }
     for (BindableService other : others) {
-      server.addService(other);
+      server.addService(behind(gate, other));
     }
     return server.build();
+  }
+
+  private static ServerServiceDefinition behind(@Nullable Gate gate, BindableService service) {
+    return gate == null ? service.bindService() : ServerInterceptors.intercept(service, gate);
   }
 }

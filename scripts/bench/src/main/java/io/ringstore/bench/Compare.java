@@ -61,6 +61,8 @@ public final class Compare implements Callable<Integer> {
       for (List<Row> together : Multimaps.asMap(Multimaps.index(rows, Row::leader)).values()) {
         if (together.get(0).isJoin()) {
           measureJoins(side, together.get(0), report);
+        } else if (together.get(0).leader() == Row.TLS_WRITE) {
+          TlsCost.measure(options, together, report);
         } else {
           measure(side, together, report);
         }

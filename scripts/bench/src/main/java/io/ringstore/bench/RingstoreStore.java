@@ -7,12 +7,19 @@ import io.ringstore.cli.load.Driver;
 import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.LoadTable;
 import io.ringstore.cli.load.Reply;
+import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.client.wire.Sockets;
+import io.ringstore.server.tls.TlsDirectory;
 import io.ringstore.v1.Consistency;
+import io.ringstore.v1.CreateRoleRequest;
+import io.ringstore.v1.CreateTokenRequest;
+import io.ringstore.v1.Permission;
+import io.ringstore.v1.Role;
 import io.ringstore.v1.RowPage;
 import io.ringstore.v1.ScanRequest;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,13 +34,22 @@ final class RingstoreStore implements Store {
   private final EventLoopGroup unaryLoop = Sockets.eventLoops("unary", 1);
   private final List<ManagedChannel> unaryChannels;
 
-  private RingstoreStore(List<String> addresses, Duration startTime) {
+  private RingstoreStore(List<String> addresses, Credentials credentials, Duration startTime) {
     this.startTime = startTime;
-    client = RingstoreClient.builder().contactPoints(addresses).build();
-    unaryChannels = addresses.stream().map(a -> Sockets.connection(a, unaryLoop).build()).toList();
+    client = RingstoreClient.builder().contactPoints(addresses).credentials(credentials).build();
+    unaryChannels =
+        addresses.stream()
+            .map(a -> credentials.applyTo(Sockets.connection(a, unaryLoop)).build())
+            .toList();
   }
 
   static RingstoreStore start(Options options, Workspace workspace)
+      throws IOException, InterruptedException {
+    return start(options, workspace, options.basePort, false);
+  }
+
+  /** A secure one is used with a token that may only read and write the benchmark's keyspace. */
+  static RingstoreStore start(Options options, Workspace workspace, int basePort, boolean secure)
       throws IOException, InterruptedException {
     Path command = command(options);
     Path dir = workspace.cluster();
@@ -46,10 +62,31 @@ final class RingstoreStore implements Store {
             "--nodes",
             Options.NODES,
             "--base-port",
-            options.basePort,
+            basePort,
+            "--secure=" + secure,
             "--dir",
             dir);
-    return new RingstoreStore(addresses(options), took);
+    List<String> addresses = addresses(basePort);
+    return new RingstoreStore(
+        addresses, secure ? application(addresses, dir) : Credentials.NONE, took);
+  }
+
+  /** An admin's token would skip the check of each request's table. */
+  private static Credentials application(List<String> addresses, Path dir) throws IOException {
+    TlsDirectory files = new TlsDirectory(dir.resolve("tls"));
+    Credentials admin = Credentials.of(files.ca(), Files.readString(files.adminToken()));
+    try (RingstoreClient client =
+        RingstoreClient.builder().contactPoints(addresses).credentials(admin).build()) {
+      table(Trial.KEYSPACE, Layout.NARROW).create(client);
+      Role.Builder role = Role.newBuilder().setName("bench");
+      for (Permission permission : List.of(Permission.READ, Permission.WRITE)) {
+        role.addGrantsBuilder().setPermission(permission).setScope(Trial.KEYSPACE);
+      }
+      client.access().createRole(CreateRoleRequest.newBuilder().setRole(role).build());
+      CreateTokenRequest token =
+          CreateTokenRequest.newBuilder().setName("bench").addRoles(role.getName()).build();
+      return Credentials.of(files.ca(), client.access().createToken(token).getSecret());
+    }
   }
 
   static Path command(Options options) {
@@ -57,9 +94,11 @@ final class RingstoreStore implements Store {
   }
 
   static List<String> addresses(Options options) {
-    return IntStream.range(0, Options.NODES)
-        .mapToObj(i -> "127.0.0.1:" + (options.basePort + i))
-        .toList();
+    return addresses(options.basePort);
+  }
+
+  private static List<String> addresses(int basePort) {
+    return IntStream.range(0, Options.NODES).mapToObj(i -> "127.0.0.1:" + (basePort + i)).toList();
   }
 
   @Override

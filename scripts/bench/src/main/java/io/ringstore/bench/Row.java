@@ -26,6 +26,8 @@ enum Row {
   REPAIR_MISSING("s"),
   REPAIR_COST("ops/s"),
   REPAIR_10X("s"),
+  TLS_WRITE("ops/s"),
+  TLS_READ("ops/s"),
   CAS("ops/s"),
   HOT_COUNTER("ops/s"),
   JOIN("s"),
@@ -53,6 +55,7 @@ enum Row {
       case REPAIR_COST -> Optional.of("repair off");
       case REPAIR_10X -> Optional.of("a tenth");
       case JOIN_P99 -> Optional.of("no join");
+      case TLS_WRITE, TLS_READ -> Optional.of("plaintext");
       default -> Optional.empty();
     };
   }
@@ -64,6 +67,9 @@ enum Row {
   Row leader() {
     if (this == CAS || this == HOT_COUNTER) {
       return CAS;
+    }
+    if (this == TLS_WRITE || this == TLS_READ) {
+      return TLS_WRITE;
     }
     return isJoin() ? this : EnumSet.range(REPAIR, REPAIR_10X).contains(this) ? REPAIR : START;
   }
@@ -89,6 +95,7 @@ enum Row {
       case REPAIR_MISSING -> trial.repairs().measureMissing();
       case REPAIR_COST -> trial.repairs().measureCost();
       case REPAIR_10X -> trial.repairs().measureTenfold();
+      case TLS_WRITE, TLS_READ -> throw new IllegalStateException(this + " takes two clusters");
       case CAS -> new Uncontended(trial).measure();
       case HOT_COUNTER -> new HotCounter(trial).measure();
       case JOIN -> trial.joins().measureTime();

@@ -141,26 +141,29 @@ final class Trial {
     loaded = loaded.plus(load.run(warmUp).elapsed());
     List<Figures> windows = new ArrayList<>();
     for (int i = 0; i < options.windows; i++) {
-      Duration cpuBefore = nodes.cpu();
-      Tally tally = load.run(options.window());
-      if (tally.operations() == 0) {
-        throw new IllegalStateException("no " + kind + " succeeded: " + tally.lastError());
-      }
-      double cpuMicros = nodes.cpu().minus(cpuBefore).toNanos() / 1e3;
-      windows.add(
-          new Figures(
-              tally.perSecond() * scale,
-              tally.millisAt(50),
-              tally.millisAt(99),
-              cpuMicros / tally.operations() / scale,
-              tally.failed(),
-              NaN,
-              Map.of()));
+      windows.add(window(kind, scale, load));
     }
     note(kind + ", windows " + windows.stream().map(w -> Math.round(w.value())).toList());
     Figures median = Figures.median(windows);
     measured.put(kind, median);
     return median;
+  }
+
+  Figures window(String kind, int scale, Load load) throws IOException, InterruptedException {
+    Duration cpuBefore = nodes.cpu();
+    Tally tally = load.run(options.window());
+    if (tally.operations() == 0) {
+      throw new IllegalStateException("no " + kind + " succeeded: " + tally.lastError());
+    }
+    double cpuMicros = nodes.cpu().minus(cpuBefore).toNanos() / 1e3;
+    return new Figures(
+        tally.perSecond() * scale,
+        tally.millisAt(50),
+        tally.millisAt(99),
+        cpuMicros / tally.operations() / scale,
+        tally.failed(),
+        NaN,
+        Map.of());
   }
 
   /** At least half of the full warm-up for a new kind of work, and all of it in total. */
@@ -169,7 +172,7 @@ final class Trial {
     return Comparators.max(full.minus(loaded), full.dividedBy(familiar ? 10 : 2));
   }
 
-  private Ledger filled(Layout layout) throws InterruptedException {
+  Ledger filled(Layout layout) throws InterruptedException {
     Ledger ledger = ledgers.get(layout);
     if (ledger == null) {
       note("filling " + layout.tableIn(KEYSPACE));

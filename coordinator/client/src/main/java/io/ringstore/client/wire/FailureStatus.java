@@ -7,6 +7,7 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.protobuf.StatusProto;
+import io.ringstore.model.failure.Failures;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Reason;
@@ -43,6 +44,10 @@ public final class FailureStatus {
   /** The failure behind a failed call. One that no node explained has an unknown outcome. */
   public static Failure fromThrowable(Throwable error) {
     Status status = Status.fromThrowable(error);
+    String mismatch = TlsMismatch.explain(status);
+    if (mismatch != null) {
+      return Failures.notApplied(Reason.UNAUTHENTICATED, mismatch);
+    }
     Metadata trailers =
         Objects.requireNonNullElseGet(Status.trailersFromThrowable(error), Metadata::new);
     Reason bare =

@@ -36,7 +36,11 @@ public final class Sockets {
     return Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class;
   }
 
-  /** A connection to "host:port" whose callbacks run directly on {@code loop}. */
+  public static ServerChannel newServerChannel() {
+    return Epoll.isAvailable() ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+  }
+
+  /** A plaintext connection to "host:port" whose callbacks run directly on {@code loop}. */
   public static NettyChannelBuilder connection(String address, EventLoopGroup loop) {
     Class<? extends Channel> type =
         Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class;

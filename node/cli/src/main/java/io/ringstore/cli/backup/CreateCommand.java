@@ -50,11 +50,7 @@ final class CreateCommand implements Callable<Integer> {
   public Integer call() throws AccessDeniedException {
     BackupManifest manifest;
     try (RingstoreClient client = options.connect();
-        RingstoreClient patient =
-            RingstoreClient.builder()
-                .contactPoints(options.hosts())
-                .adminTimeout(REPAIR_TIMEOUT)
-                .build();
+        RingstoreClient patient = options.clientBuilder().adminTimeout(REPAIR_TIMEOUT).build();
         Meter meter = new Meter(terminal, 0)) {
       Retries retries = new Retries(run.patience(), meter::note);
       Gatherer gatherer =

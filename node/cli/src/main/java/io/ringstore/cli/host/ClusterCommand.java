@@ -55,7 +55,7 @@ public final class ClusterCommand {
       InitClusterResponse response;
       // Failing over would found a cluster without the first node.
       try (RingstoreClient client =
-          RingstoreClient.builder().contactPoints(founders.get(0)).tokenAware(false).build()) {
+          options.clientBuilder().contactPoints(founders.get(0)).tokenAware(false).build()) {
         response = client.admin().initCluster(request);
       }
       Cluster cluster = response.getCluster();

@@ -66,6 +66,10 @@ final class Bootstrap {
     return config().join();
   }
 
+  boolean isSecure() {
+    return config().tls().isPresent();
+  }
+
   void run(Join join) throws IOException, InterruptedException {
     NodeStatus member = ownEntry(join.survey());
     if (member == null) {

@@ -3,7 +3,11 @@ package io.ringstore.cli.join;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cli.shell.UsageException;
+import io.ringstore.client.Credentials;
 import io.ringstore.server.config.NodeConfig;
+import io.ringstore.server.config.TlsConfig;
+import io.ringstore.server.tls.TlsDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,6 +70,12 @@ public final class BootstrapCommand implements Callable<Integer> {
           "The file to write or update, with the pid and log beside it. Default: DIR.yaml.")
   private @Nullable Path configPath;
 
+  @Option(
+      names = "--tls",
+      paramLabel = "DIR",
+      description = "For a secure cluster: this node's directory from `ringstore tls add`.")
+  private @Nullable Path tls;
+
   @Mixin private final JoinOptions asked = new JoinOptions();
 
   BootstrapCommand(GlobalOptions options, Terminal terminal) {
@@ -79,6 +89,16 @@ public final class BootstrapCommand implements Callable<Integer> {
     settings.put("join", String.join(",", contacts));
     settings.put("listen", listen);
     settings.put("data_dir", dataDir);
+    if (tls != null) {
+      settings.putAll(TlsDirectory.settings(tls));
+    }
+    // The file must also work from another directory.
+    for (String key : TlsConfig.FILE_KEYS) {
+      String file = settings.getOrDefault(key, "");
+      if (!file.isEmpty() && !file.startsWith("~")) {
+        settings.put(key, Path.of(file).toAbsolutePath().normalize().toString());
+      }
+    }
     if (name != null) {
       settings.put("name", name);
     }
@@ -96,7 +116,14 @@ public final class BootstrapCommand implements Callable<Integer> {
             settings,
             asked,
             terminal);
-    try (Join join = new Join(bootstrap.contacts(), asked, options, terminal)) {
+    Credentials credentials = options.credentials();
+    if (credentials.isSecure() != bootstrap.isSecure()) {
+      throw new UsageException(
+          credentials.isSecure()
+              ? "a node of a secure cluster needs a certificate; make one with `ringstore tls add`, and give its directory as --tls"
+              : "this command needs the secure cluster's CA and a token too; give --ca and --token-file");
+    }
+    try (Join join = new Join(bootstrap.contacts(), credentials, asked, options, terminal)) {
       bootstrap.run(join);
     }
     return ExitStatus.DONE;

@@ -10,6 +10,7 @@ import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.topology.OkToStopCommand;
 import io.ringstore.server.config.NodeConfig;
+import io.ringstore.server.tls.NodeTls;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeStatus;
 import java.io.IOException;
@@ -37,6 +38,8 @@ final class HostChecks {
 
   /** For any node that is about to start. */
   void requireFitHost(NodeConfig config) throws IOException {
+    config.requireGuarded();
+    config.tls().ifPresent(files -> new NodeTls(files).close());
     for (HostAndPort address :
         Stream.concat(Stream.of(config.listen()), config.httpListen().stream()).toList()) {
       if (!Listening.isPossible(address.getHost(), address.getPort())) {

@@ -7,6 +7,7 @@ import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.topology.PlanView;
 import io.ringstore.cli.topology.PlanWatch;
+import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.v1.JoinPreview;
@@ -30,11 +31,16 @@ public final class Join implements AutoCloseable {
   private final HostChecks checks;
 
   /** Throws unless one of the contact points answers as a member. */
-  public Join(List<String> contacts, JoinOptions asked, GlobalOptions options, Terminal terminal) {
+  public Join(
+      List<String> contacts,
+      Credentials credentials,
+      JoinOptions asked,
+      GlobalOptions options,
+      Terminal terminal) {
     this.asked = asked;
     this.options = options;
     this.terminal = terminal;
-    client = RingstoreClient.builder().contactPoints(contacts).build();
+    client = RingstoreClient.builder().contactPoints(contacts).credentials(credentials).build();
     try {
       survey = Survey.take(client, Clock.systemUTC());
     } catch (RuntimeException e) {

@@ -71,6 +71,7 @@ final class AddCommand extends LocalSubcommand {
   @Override
   void run(ClusterDirectory directory) throws IOException, InterruptedException {
     SortedMap<String, String> given = asked.settings(UpOptions.PER_NODE_KEYS);
+    given.keySet().forEach(UpOptions::refuseTlsKey);
     List<String> contacts =
         LocalCluster.running(directory.members(directory.nodes())).stream()
             .map(LocalNode::address)
@@ -80,7 +81,7 @@ final class AddCommand extends LocalSubcommand {
       throw new CommandException("no node of the cluster runs; run `ringstore local up` first");
     }
     given.put("join", String.join(",", contacts));
-    Join steps = new Join(contacts, asked, options, terminal);
+    Join steps = new Join(contacts, directory.credentials(), asked, options, terminal);
     join = steps;
     for (int i = 0; i < count; i++) {
       settings = settings.plus(placed(given, settings, directory, steps));

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.client.Credentials;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.Member;
 import java.io.IOException;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * ringstore-local.properties   the remembered settings; without it there is no cluster
  * ringstore-local.lock
+ * tls/                         see {@link LocalTls}
  * node1/ ...                   see {@link LocalNode}
  * </pre>
  */
@@ -98,6 +100,19 @@ final class ClusterDirectory implements AutoCloseable {
     return settings;
   }
 
+  boolean isSecure() {
+    return settings != null && settings.secure();
+  }
+
+  LocalTls tls() {
+    return new LocalTls(path);
+  }
+
+  /** The cluster's own, whatever the command was given. */
+  Credentials credentials() throws IOException {
+    return isSecure() ? tls().credentials() : Credentials.NONE;
+  }
+
   /** Every node that has been made, also those that have left the cluster. */
   List<LocalNode> nodes() {
     return settings == null ? List.of() : nodes(settings);
@@ -150,6 +165,9 @@ final class ClusterDirectory implements AutoCloseable {
   void forget() throws IOException {
     for (LocalNode node : nodes()) {
       node.deleteFiles();
+    }
+    if (isSecure()) {
+      tls().delete();
     }
     Files.deleteIfExists(path.resolve(SETTINGS));
     settings = null;

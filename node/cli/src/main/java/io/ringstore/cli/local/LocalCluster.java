@@ -37,10 +37,16 @@ final class LocalCluster {
     var unused = nodes.get(0).config(terminal.environment());
     requireUnclaimed(nodes.subList(Math.min(directory.nodes().size(), nodes.size()), nodes.size()));
     requireFreePorts(stopped, fresh ? "choose others with --base-port" : "stop what holds it");
+    if (settings.secure() && !directory.isSecure()) {
+      directory.tls().requireUnclaimed();
+    }
     if (fresh) {
       directory.forget();
     }
     directory.remember(settings);
+    if (fresh && settings.secure()) {
+      directory.tls().create();
+    }
     if (before != null && !running.isEmpty() && !before.overrides().equals(settings.overrides())) {
       terminal.note("Nodes that run already take the new settings at their next start.");
     }

@@ -26,10 +26,12 @@ final class LocalNode {
   private final int number;
   private final LocalSettings settings;
   private final Path dir;
+  private final LocalTls tls;
 
   LocalNode(Path clusterDir, int number, LocalSettings settings) {
     this.number = number;
     this.settings = settings;
+    this.tls = new LocalTls(clusterDir);
     this.dir = clusterDir.resolve("node" + number);
   }
 
@@ -75,6 +77,9 @@ final class LocalNode {
     all.put("rack", "rack" + ((number - 1) % settings.racks() + 1));
     all.put("seeds", "");
     all.putAll(settings.overridesOf(number));
+    if (settings.secure()) {
+      all.putAll(tls.nodeSettings());
+    }
     all.put("name", name());
     all.put("listen", address());
     all.put("advertise", "");

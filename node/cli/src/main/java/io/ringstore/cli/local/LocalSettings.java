@@ -21,6 +21,7 @@ record LocalSettings(
     int nodes,
     int racks,
     int basePort,
+    boolean secure,
     SortedMap<String, String> overrides,
     List<SortedMap<String, String>> added) {
   /** The ports from 100 above the base are kept for HTTP. */
@@ -57,6 +58,7 @@ record LocalSettings(
         nodes,
         Integer.parseInt(properties.getProperty("racks", "")),
         Integer.parseInt(properties.getProperty("base-port", "")),
+        Boolean.parseBoolean(properties.getProperty("secure")),
         under(OVERRIDE_PREFIX, properties),
         added);
   }
@@ -66,6 +68,7 @@ record LocalSettings(
     properties.setProperty("nodes", Integer.toString(nodes));
     properties.setProperty("racks", Integer.toString(racks));
     properties.setProperty("base-port", Integer.toString(basePort));
+    properties.setProperty("secure", Boolean.toString(secure));
     overrides.forEach((key, value) -> properties.setProperty(OVERRIDE_PREFIX + key, value));
     for (int i = 0; i < added.size(); i++) {
       String prefix = prefixOf(nodes + 1 + i);
@@ -104,15 +107,26 @@ record LocalSettings(
   /** With one more node, whose own settings must not be empty. */
   LocalSettings plus(SortedMap<String, String> own) {
     return new LocalSettings(
-        nodes, racks, basePort, overrides, Stream.concat(added.stream(), Stream.of(own)).toList());
+        nodes,
+        racks,
+        basePort,
+        secure,
+        overrides,
+        Stream.concat(added.stream(), Stream.of(own)).toList());
   }
 
   LocalSettings foundersOnly() {
-    return new LocalSettings(nodes, racks, basePort, overrides, List.of());
+    return new LocalSettings(nodes, racks, basePort, secure, overrides, List.of());
   }
 
   /** The options that cannot change once the nodes hold data. */
   String shape() {
-    return "--nodes " + nodes + " --racks " + racks + " --base-port " + basePort;
+    return "--nodes "
+        + nodes
+        + " --racks "
+        + racks
+        + " --base-port "
+        + basePort
+        + (secure ? " --secure" : "");
   }
 }

@@ -10,6 +10,7 @@ import io.grpc.health.v1.HealthGrpc;
 import io.netty.channel.EventLoopGroup;
 import io.ringstore.cli.process.NodeProcess;
 import io.ringstore.cli.shell.CommandException;
+import io.ringstore.client.Credentials;
 import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.v1.AdminServiceGrpc;
@@ -36,6 +37,7 @@ final class Startup implements AutoCloseable {
   private final EventLoopGroup loop = Sockets.eventLoops("ringstore-local", 1);
   private final Map<String, ManagedChannel> channels = new HashMap<>();
   private final ClusterDirectory directory;
+  private final Credentials credentials;
   private final Map<LocalNode, NodeProcess> started;
 
   /** The names of the members before the start. */
@@ -47,6 +49,7 @@ final class Startup implements AutoCloseable {
 
   Startup(ClusterDirectory directory, Map<LocalNode, NodeProcess> started) throws IOException {
     this.directory = directory;
+    this.credentials = directory.credentials();
     this.started = started;
     this.members = directory.members(directory.nodes()).stream().map(LocalNode::name).toList();
   }
@@ -145,7 +148,7 @@ final class Startup implements AutoCloseable {
 
   private ManagedChannel channel(LocalNode node) {
     return channels.computeIfAbsent(
-        node.address(), address -> Sockets.connection(address, loop).build());
+        node.address(), address -> credentials.applyTo(Sockets.connection(address, loop)).build());
   }
 
   @Override

@@ -1,10 +1,13 @@
 package io.ringstore.cli.local;
 
+import io.ringstore.cli.shell.GivenCredentials;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.server.tls.TlsDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,14 +44,24 @@ final class UpCommand extends LocalSubcommand {
     List<LocalNode> nodes = directory.members(directory.nodes());
     String hosts = String.join(",", nodes.stream().map(LocalNode::address).toList());
     String count = nodes.size() == 1 ? "1 node is" : nodes.size() + " nodes are";
-    options.report(
-        List.of(
-            count + " up, in " + directory.path() + ".",
-            "To let commands ask any node: export RINGSTORE_HOST=" + hosts),
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                count + " up, in " + directory.path() + ".",
+                "To let commands ask any node: export RINGSTORE_HOST=" + hosts));
+    JsonObject json =
         new JsonObject()
             .put("dir", directory.path().toString())
             .put("host", hosts)
-            .put("nodes", nodes.stream().map(UpCommand::json).toList()));
+            .put("nodes", nodes.stream().map(UpCommand::json).toList());
+    if (directory.isSecure()) {
+      TlsDirectory files = directory.tls().files();
+      lines.add(
+          "The cluster is secure. To be its admin: "
+              + GivenCredentials.export(files.ca(), files.adminToken()));
+      json.put("ca", files.ca().toString()).put("token_file", files.adminToken().toString());
+    }
+    options.report(lines, json);
   }
 
   private static JsonObject json(LocalNode node) {

@@ -3,6 +3,7 @@ package io.ringstore.cli.local;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.server.config.TlsConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,21 +32,32 @@ final class UpOptions {
       description = "The port of node1; the others follow it. 0 finds free ones. Default: 7400.")
   private @Nullable Integer basePort;
 
+  @Option(names = "--secure", description = "With TLS and tokens. The files go in DIR/tls.")
+  private boolean secure;
+
   @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "A setting for every node, as in config/ringstore.yaml. KEY= forgets it.")
   private List<String> assignments = new ArrayList<>();
 
+  static void refuseTlsKey(String key) {
+    if (TlsConfig.FILE_KEYS.contains(key)) {
+      throw new UsageException(
+          "--set cannot give " + key + "; `local up --secure` makes its own files");
+    }
+  }
+
   LocalSettings applyTo(@Nullable LocalSettings remembered) {
     LocalSettings base =
         Objects.requireNonNullElse(
             remembered,
-            new LocalSettings(3, 1, GlobalOptions.DEFAULT_PORT, new TreeMap<>(), List.of()));
+            new LocalSettings(3, 1, GlobalOptions.DEFAULT_PORT, false, new TreeMap<>(), List.of()));
     SortedMap<String, String> overrides = new TreeMap<>(base.overrides());
     for (String assignment : assignments) {
       Assignment setting = Assignment.parse(assignment, "KEY=VALUE");
       String key = setting.name().strip();
+      refuseTlsKey(key);
       if (PER_NODE_KEYS.contains(key)) {
         throw new UsageException(
             "--set " + key + " would be the same for every node; use --dir and --base-port");
@@ -61,6 +73,11 @@ final class UpOptions {
       port = remembered != null ? remembered.basePort() : Ports.findFree(count);
     }
     return new LocalSettings(
-        count, Objects.requireNonNullElse(racks, base.racks()), port, overrides, base.added());
+        count,
+        Objects.requireNonNullElse(racks, base.racks()),
+        port,
+        secure || base.secure(),
+        overrides,
+        base.added());
   }
 }

@@ -3,6 +3,7 @@ package io.ringstore.cli.process;
 import static java.util.Objects.requireNonNull;
 
 import io.ringstore.cli.shell.CommandException;
+import io.ringstore.cli.shell.GivenCredentials;
 import io.ringstore.server.config.NodeConfig;
 import java.io.File;
 import java.io.IOException;
@@ -58,6 +59,7 @@ public final class NodeProcess {
             .redirectErrorStream(true);
     builder.environment().keySet().removeIf(variable -> variable.startsWith("RINGSTORE_"));
     builder.environment().putAll(environment);
+    builder.environment().remove(GivenCredentials.TOKEN);
     // On the command line, it would bury the node's name in `ps`.
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     long logStart = log.length();
@@ -88,8 +90,11 @@ public final class NodeProcess {
     command.addAll(NodeConfig.load(config, environment, overrides).memory().jvmFlags());
     String build = System.getProperty("ringstore.build");
     if (build != null) {
+      // Naming a missing archive would also turn off the JDK's own.
+      if (Files.exists(Path.of(build, "classes.jsa"))) {
+        command.add("-XX:SharedArchiveFile=" + Path.of(build, "classes.jsa"));
+      }
       // This also tells the launcher, which reads `ps`, that the build is in use.
-      command.add("-XX:SharedArchiveFile=" + Path.of(build, "classes.jsa"));
       command.add("-Djava.library.path=" + Path.of(build, "native"));
     }
     command.add(MAIN_CLASS);

@@ -31,7 +31,7 @@ final class Inspection {
   }
 
   RingstoreClient connect() {
-    return RingstoreClient.builder().contactPoints(options.hosts()).adminTimeout(TIMEOUT).build();
+    return options.clientBuilder().adminTimeout(TIMEOUT).build();
   }
 
   /** Prints each problem and then the summary, and returns the exit status. */

@@ -3,6 +3,7 @@ package io.ringstore.cli.shell;
 import com.google.common.base.Throwables;
 import io.grpc.Status;
 import io.ringstore.client.RingstoreException;
+import io.ringstore.client.wire.TlsMismatch;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.server.config.ConfigException;
 import io.ringstore.server.disk.StartException;
@@ -76,7 +77,9 @@ public final class Errors
 
   private int report(Failure failure, boolean write) {
     terminal.error(failure.getMessage());
-    if (write) {
+    if (failure.getMessage().endsWith(TlsMismatch.TLS_ONLY)) {
+      terminal.note("Give --ca and --token-file, or set RINGSTORE_CA and RINGSTORE_TOKEN_FILE.");
+    } else if (write) {
       terminal.note(
           failure.getOutcome() == Outcome.NOT_APPLIED
               ? "The write was not applied."
@@ -92,6 +95,7 @@ public final class Errors
     }
     return switch (Status.fromCodeValue(failure.getCode()).getCode()) {
       case INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS -> ExitStatus.USAGE;
+      case UNAUTHENTICATED, PERMISSION_DENIED -> ExitStatus.NOT_ALLOWED;
       default -> ExitStatus.FAILED;
     };
   }

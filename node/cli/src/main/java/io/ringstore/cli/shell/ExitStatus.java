@@ -13,6 +13,9 @@ public final class ExitStatus {
   public static final int NO_SUCH_ROW = 3;
   public static final int CONDITION_NOT_MET = 3;
 
+  /** The token is missing, wrong or too weak, or the node is not trusted. */
+  public static final int NOT_ALLOWED = 4;
+
   /** The output's reader has had enough, as {@code head} does; what SIGPIPE would give. */
   public static final int CLOSED_PIPE = 141;
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import io.ringstore.client.ClientBuilder;
+import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.Consistency;
 import java.io.BufferedReader;
@@ -61,13 +63,38 @@ public final class GlobalOptions {
       description = "Skip the question that a destructive command asks.")
   private boolean yes;
 
+  @Option(
+      names = "--ca",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      order = 904,
+      description = "A secure cluster's CA certificate. Default: RINGSTORE_CA.")
+  private @Nullable String ca;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      order = 905,
+      description = "Its token. Default: RINGSTORE_TOKEN_FILE, or the token in RINGSTORE_TOKEN.")
+  private @Nullable String tokenFile;
+
   public GlobalOptions(Terminal terminal) {
     this.terminal = terminal;
   }
 
   /** A client of the contact points. The caller closes it. */
   public RingstoreClient connect() {
-    return RingstoreClient.builder().contactPoints(hosts()).build();
+    return clientBuilder().build();
+  }
+
+  /** For a client with further settings. */
+  public ClientBuilder clientBuilder() {
+    return RingstoreClient.builder().contactPoints(hosts()).credentials(credentials());
+  }
+
+  public Credentials credentials() {
+    return GivenCredentials.read(ca, tokenFile, terminal.environment());
   }
 
   /** The contact points, each as "host:port". */

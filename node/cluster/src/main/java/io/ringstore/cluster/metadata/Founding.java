@@ -2,6 +2,7 @@ package io.ringstore.cluster.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
@@ -32,7 +33,9 @@ public final class Founding {
 
   private Founding() {}
 
-  /** Throws {@link Refusal} if two founders share a name or an address. */
+  /**
+   * Throws {@link Refusal} if two founders share a name or an address, or expect different admins.
+   */
   public static ClusterState of(List<Identity> founders) {
     List<Identity> sorted = new ArrayList<>(founders);
     sorted.sort(
@@ -64,7 +67,7 @@ public final class Founding {
               .build());
     }
     List<Member> voting = Voters.assign(numbered);
-    return ClusterState.newBuilder()
+    return withFirstAdmin(founders)
         .setCluster(
             Cluster.newBuilder()
                 .setId(UUID.nameUUIDFromBytes(ids.getBytes(UTF_8)).toString())
@@ -75,6 +78,22 @@ public final class Founding {
         .setLastMemberNumber(members.size())
         .addAllLogFounders(Voters.numbers(voting))
         .build();
+  }
+
+  private static ClusterState.Builder withFirstAdmin(List<Identity> founders) {
+    List<ByteString> hashes =
+        founders.stream()
+            .map(Identity::getAdminTokenHash)
+            .filter(hash -> !hash.isEmpty())
+            .distinct()
+            .toList();
+    if (hashes.size() > 1) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "the founders differ in their admin_token_hash files; give all the same");
+    }
+    ClusterState.Builder state = ClusterState.newBuilder();
+    return hashes.isEmpty() ? state : state.setAccess(AccessTransition.first(hashes.get(0)));
   }
 
   private static void requireDistinct(

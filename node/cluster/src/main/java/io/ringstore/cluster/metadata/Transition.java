@@ -282,6 +282,10 @@ public final class Transition {
   }
 
   private Metadata finish(long commandId) {
+    if (state.hasAccess()) {
+      state.setAccess(
+          AccessTransition.within(state.getAccess(), keyspaces.keySet(), tables.keySet()));
+    }
     Cluster.Builder cluster =
         before.cluster().toBuilder()
             .clearMembers()

@@ -3,6 +3,7 @@ package io.ringstore.server.api;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
+import io.ringstore.server.access.Caller;
 import io.ringstore.server.peer.ClusterInit;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.Unary;
@@ -50,7 +51,7 @@ public final class AdminEndpoint extends AdminServiceGrpc.AdminServiceImplBase {
 
   @Override
   public void getCluster(GetClusterRequest request, StreamObserver<Cluster> caller) {
-    Unary.answerNow(caller, () -> metadata().cluster());
+    Unary.answerNow(caller, () -> Caller.current().rights().visible(metadata().cluster()));
   }
 
   @Override

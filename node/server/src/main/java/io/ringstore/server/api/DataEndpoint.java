@@ -11,6 +11,8 @@ import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.routing.Coordinator;
 import io.ringstore.routing.peer.Budget;
+import io.ringstore.server.access.Caller;
+import io.ringstore.server.access.Rights;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.Unary;
@@ -20,6 +22,7 @@ import io.ringstore.v1.BatchMutateRequest;
 import io.ringstore.v1.BatchMutateResponse;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.DataServiceGrpc;
+import io.ringstore.v1.Failure;
 import io.ringstore.v1.GetRequest;
 import io.ringstore.v1.GetResponse;
 import io.ringstore.v1.MutateRequest;
@@ -35,6 +38,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads and writes. Every form of call becomes the same {@link Call} for the coordinator. */
@@ -107,7 +111,7 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
 
   private <T> void one(Call.Builder call, Function<Result, T> response, StreamObserver<T> caller) {
     Unary.ignoreCancellation(caller);
-    presence.coordinate(
+    coordinate(
         presence.currentLoop(),
         call.build(),
         result -> {
@@ -128,7 +132,7 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
       Call call = each.setId(results.size()).build();
       CompletableFuture<Result> result = new CompletableFuture<>();
       results.add(result);
-      presence.coordinate(
+      coordinate(
           loop,
           call,
           answer ->
@@ -139,6 +143,16 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
     }
     return CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
         .thenApply(done -> Lists.transform(results, CompletableFuture::join));
+  }
+
+  private void coordinate(NettyLoop loop, Call call, Consumer<Result> done) {
+    Rights rights = Caller.current().findRights();
+    Failure refusal = rights == null ? Caller.REVOKED : rights.refusal(call);
+    if (refusal == null) {
+      presence.coordinate(loop, call, done);
+    } else {
+      done.accept(Coordinator.refusal(call, refusal));
+    }
   }
 
   private static Result tooMuch(Call call) {

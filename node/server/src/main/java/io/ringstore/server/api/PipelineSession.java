@@ -2,12 +2,16 @@ package io.ringstore.server.api;
 
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.routing.Coordinator;
+import io.ringstore.server.access.Caller;
+import io.ringstore.server.access.Rights;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.ReplyStream;
+import io.ringstore.v1.Call;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.PipelineResponse;
@@ -22,6 +26,7 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
       Failures.notApplied(Reason.NODE_UNAVAILABLE, "this node is stopping; use another");
 
   private final Presence presence;
+  private final Caller caller = Caller.current();
   private final NettyLoop loop;
   private final ReplyStream<Result, PipelineResponse> results;
   private final Consumer<Result> answer = this::answer;
@@ -35,18 +40,32 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
 
   @Override
   public void onNext(PipelineRequest frame) {
+    Rights rights = caller.findRights();
+    if (rights == null) {
+      endRevoked(frame);
+      return;
+    }
     if (frame.getCallsCount() == 0) {
       results.sendIfReady(frame(List.of()));
     }
     results.expect(frame.getCallsCount());
     for (int i = 0; i < frame.getCallsCount(); i++) {
-      if (presence.isDraining()) {
-        results.add(Coordinator.refusal(frame.getCalls(i), STOPPING));
+      Call call = frame.getCalls(i);
+      Failure refusal = presence.isDraining() ? STOPPING : rights.refusal(call);
+      if (refusal != null) {
+        results.add(Coordinator.refusal(call, refusal));
       } else {
-        presence.coordinate(loop, frame.getCalls(i), answer);
+        presence.coordinate(loop, call, answer);
       }
     }
     results.readMore();
+  }
+
+  /** Calls that were let in before still get their results. No further frame is read. */
+  private void endRevoked(PipelineRequest frame) {
+    results.expect(frame.getCallsCount());
+    frame.getCallsList().forEach(call -> results.add(Coordinator.refusal(call, Caller.REVOKED)));
+    results.failWhenAnswered(FailureStatus.toException(Caller.REVOKED));
   }
 
   private void answer(Result result) {

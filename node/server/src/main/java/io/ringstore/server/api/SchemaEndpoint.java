@@ -1,10 +1,11 @@
 package io.ringstore.server.api;
 
-import com.google.common.collect.Lists;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Command;
+import io.ringstore.server.access.Caller;
+import io.ringstore.server.access.Rights;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.Unary;
 import io.ringstore.v1.AlterTableRequest;
@@ -23,6 +24,7 @@ import io.ringstore.v1.ListTablesResponse;
 import io.ringstore.v1.SchemaServiceGrpc;
 import io.ringstore.v1.Table;
 import io.ringstore.v1.TruncateTableRequest;
+import java.util.List;
 import java.util.function.Function;
 
 /** Keyspaces and tables. Lists come from this node's metadata; changes go through the log. */
@@ -48,7 +50,8 @@ public final class SchemaEndpoint extends SchemaServiceGrpc.SchemaServiceImplBas
         caller,
         () ->
             ListKeyspacesResponse.newBuilder()
-                .addAllKeyspaces(metadata().cluster().getKeyspacesList())
+                .addAllKeyspaces(
+                    Caller.current().rights().visible(metadata().cluster()).getKeyspacesList())
                 .build());
   }
 
@@ -77,9 +80,7 @@ public final class SchemaEndpoint extends SchemaServiceGrpc.SchemaServiceImplBas
         caller,
         () ->
             ListTablesResponse.newBuilder()
-                .addAllTables(
-                    Lists.transform(
-                        metadata().tablesIn(request.getKeyspace()), TableSchema::definition))
+                .addAllTables(visibleTables(request.getKeyspace()))
                 .build());
   }
 
@@ -99,6 +100,17 @@ public final class SchemaEndpoint extends SchemaServiceGrpc.SchemaServiceImplBas
         Command.newBuilder().setDropTable(request),
         after -> DropTableResponse.getDefaultInstance(),
         caller);
+  }
+
+  private List<Table> visibleTables(String scope) {
+    Rights rights = Caller.current().rights();
+    if (!scope.isEmpty()) {
+      rights.requireSight(scope);
+    }
+    return metadata().tablesIn(scope).stream()
+        .filter(table -> rights.sees(table.name()))
+        .map(TableSchema::definition)
+        .toList();
   }
 
   private void changeTable(Command.Builder command, String name, StreamObserver<Table> caller) {

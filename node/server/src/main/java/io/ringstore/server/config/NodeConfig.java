@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * @param purgeDelay the least age at which a tombstone may be purged
  * @param repairInterval the pause between comparisons with other replicas
  * @param maxHints how many missed writes are remembered; 0 turns hints off
+ * @param tls the files of a secure node, which has TLS and authentication
+ * @param insecure whether it may go without those where others can reach it
  */
 public record NodeConfig(
     String name,
@@ -58,7 +61,9 @@ public record NodeConfig(
     Duration slowRequest,
     Duration purgeDelay,
     Duration repairInterval,
-    int maxHints) {
+    int maxHints,
+    Optional<TlsConfig> tls,
+    boolean insecure) {
 
   /** How far above the port of {@code listen} that of {@code http_listen} lies by default. */
   public static final int HTTP_PORT_OFFSET = 100;
@@ -97,12 +102,17 @@ public record NodeConfig(
             settings.find("threads").map(threads -> threads.integer(1, 256)).orElse(halfTheCores()),
             new Memory(settings.get("memory", "1GiB").size("576MiB", "16TiB")),
             settings.find("min_free_disk").map(free -> free.size("16MiB", "1024TiB")),
-            settings.find("log_dir").filter(dir -> !dir.text().isEmpty()).map(Setting::path),
+            settings.get("log_dir", "").optionalPath(),
             settings.get("slow_request", "1s").duration("1ms", "1d"),
             settings.get("purge_delay", "1h").duration("1s", "3650d"),
             settings.get("repair_interval", "1s").duration("10ms", "30d"),
-            settings.get("max_hints", "100000").integer(0, 100_000_000));
+            settings.get("max_hints", "100000").integer(0, 100_000_000),
+            TlsConfig.read(settings),
+            settings.get("insecure", "false").flag());
     settings.refuseUnknownKeys();
+    if (config.insecure() && config.tls().isPresent()) {
+      throw settings.get("insecure", "false").refusal("tls_cert is set too; keep one of the two");
+    }
     if (Setting.isWildcard(config.listen()) && config.advertise().isEmpty()) {
       throw listen.refusal("also set advertise, to the HOST:PORT at which others reach this node");
     }
@@ -110,6 +120,29 @@ public record NodeConfig(
       throw settings.get("replace", "").refusal("also set join, to the address of a member");
     }
     return config;
+  }
+
+  /** Throws {@link ConfigException} if other hosts could reach an open node, unasked. */
+  public void requireGuarded() {
+    if (tls.isEmpty() && !insecure) {
+      requireLoopback("listen", listen);
+      httpListen.ifPresent(address -> requireLoopback("http_listen", address));
+    }
+  }
+
+  private static void requireLoopback(String key, HostAndPort address) {
+    try {
+      if (!Arrays.stream(InetAddress.getAllByName(address.getHost()))
+          .allMatch(InetAddress::isLoopbackAddress)) {
+        throw new ConfigException(
+            key
+                + " is "
+                + address
+                + ", which other hosts can reach, but this node has no TLS and no authentication; set tls_cert, tls_key and tls_ca (`ringstore tls init` makes them), or set insecure: true to let in all who reach it");
+      }
+    } catch (UnknownHostException e) {
+      throw new ConfigException(key + " is " + address + ", whose host is unknown");
+    }
   }
 
   private static Optional<HostAndPort> httpListen(Optional<Setting> given, Setting listen) {

@@ -47,6 +47,15 @@ record Setting(String origin, String key, String text) {
     return parsed(Path::of);
   }
 
+  Optional<Path> optionalPath() {
+    return text.isEmpty() ? Optional.empty() : Optional.of(path());
+  }
+
+  String hostName() {
+    require(HOST_NAME.matcher(text).matches(), "expected a DNS name, such as nodes.db.example");
+    return text;
+  }
+
   int integer(int min, int max) {
     Integer value = Ints.tryParse(text);
     if (value == null || value < min || value > max) {

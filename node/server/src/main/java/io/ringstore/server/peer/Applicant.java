@@ -30,7 +30,12 @@ public final class Applicant {
   private static final Logger log = LoggerFactory.getLogger(Applicant.class);
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final Set<Reason> FINAL =
-      Set.of(Reason.CONFLICT, Reason.UNKNOWN_NODE, Reason.INVALID_REQUEST, Reason.LIMIT_EXCEEDED);
+      Set.of(
+          Reason.CONFLICT,
+          Reason.UNKNOWN_NODE,
+          Reason.INVALID_REQUEST,
+          Reason.LIMIT_EXCEEDED,
+          Reason.UNAUTHENTICATED);
 
   private final NodeConfig config;
   private final Enrolment self;

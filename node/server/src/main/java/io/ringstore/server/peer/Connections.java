@@ -2,12 +2,15 @@ package io.ringstore.server.peer;
 
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
+import io.grpc.netty.NettyChannelBuilder;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.runtime.NettyLoop;
+import io.ringstore.server.tls.NodeTls;
 import io.ringstore.v1.Member;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,8 +23,14 @@ public final class Connections implements AutoCloseable {
   private final Map<String, ManagedChannel> shared = new ConcurrentHashMap<>();
   private final Set<String> refusals = ConcurrentHashMap.newKeySet();
   private final Map<String, String> heardAddresses = new ConcurrentHashMap<>();
+  private final @Nullable NodeTls tls;
   private volatile String ownAddress = "";
   private volatile boolean closed;
+
+  /** Without {@code tls}, connections are plaintext. */
+  public Connections(@Nullable NodeTls tls) {
+    this.tls = tls;
+  }
 
   public void setOwnAddress(String address) {
     ownAddress = address;
@@ -44,7 +53,11 @@ public final class Connections implements AutoCloseable {
   }
 
   ManagedChannel open(String address, NettyLoop loop) {
-    ManagedChannel channel = Sockets.connection(address, loop.netty()).build();
+    NettyChannelBuilder builder = Sockets.connection(address, loop.netty());
+    if (tls != null) {
+      builder.useTransportSecurity().sslContext(tls.dialling());
+    }
+    ManagedChannel channel = builder.build();
     open.add(channel);
     if (closed) {
       close(channel);

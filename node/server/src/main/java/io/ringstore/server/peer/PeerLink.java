@@ -7,6 +7,7 @@ import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.ClientResponseObserver;
+import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.client.wire.FrameWriter;
 import io.ringstore.peer.v1.Hello;
 import io.ringstore.peer.v1.PeerServiceGrpc;
@@ -17,7 +18,9 @@ import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.peer.Replies;
 import io.ringstore.routing.peer.Transport;
 import io.ringstore.server.runtime.NettyLoop;
+import io.ringstore.v1.Failure;
 import io.ringstore.v1.Member;
+import io.ringstore.v1.Reason;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -101,14 +104,22 @@ final class PeerLink implements ClientResponseObserver<RequestFrame, ReplyFrame>
 
   @Override
   public void onError(Throwable error) {
-    Status status = Status.fromThrowable(error);
-    if (status.getCode() == Status.Code.FAILED_PRECONDITION) {
+    Failure failure = FailureStatus.fromThrowable(error);
+    if (failure.getReason() == Reason.UNAUTHENTICATED) {
+      connections.noteRefusal(
+          "Cannot link to "
+              + peer.getName()
+              + " at "
+              + peer.getAddress()
+              + ": "
+              + failure.getMessage());
+    } else if (failure.getCode() == Status.Code.FAILED_PRECONDITION.value()) {
       connections.noteRefusal(
           peer.getName()
               + " at "
               + peer.getAddress()
               + " refuses this node's link: "
-              + status.getDescription());
+              + failure.getMessage());
     }
     tearDown();
   }

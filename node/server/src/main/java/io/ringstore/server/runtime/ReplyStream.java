@@ -7,6 +7,7 @@ import io.ringstore.client.wire.FrameWriter;
 import io.ringstore.routing.time.Loop;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The answering side of a stream of frames. It reads the next frame only while the caller keeps up
@@ -22,6 +23,7 @@ public final class ReplyStream<I extends MessageLite, F> {
   private boolean paused;
   private boolean ending;
   private boolean ended;
+  private @Nullable Throwable verdict;
 
   /** Call it before the handler returns, as gRPC requires. */
   public ReplyStream(Loop loop, ServerCallStreamObserver<F> stream, Function<List<I>, F> framer) {
@@ -68,6 +70,11 @@ public final class ReplyStream<I extends MessageLite, F> {
     afterFlush();
   }
 
+  public void failWhenAnswered(Throwable error) {
+    verdict = error;
+    endWhenAnswered();
+  }
+
   public void fail(Status status) {
     abandon();
     stream.onError(status.asRuntimeException());
@@ -84,7 +91,11 @@ public final class ReplyStream<I extends MessageLite, F> {
     }
     if (ending && !ended && unanswered == 0 && writer.isEmpty()) {
       ended = true;
-      stream.onCompleted();
+      if (verdict == null) {
+        stream.onCompleted();
+      } else {
+        stream.onError(verdict);
+      }
     }
   }
 }

@@ -70,7 +70,9 @@ class NodeConfigTest {
                 Duration.ofSeconds(1),
                 Duration.ofSeconds(2),
                 Duration.ofMinutes(1),
-                0));
+                0,
+                Optional.empty(),
+                false));
   }
 
   @ParameterizedTest
