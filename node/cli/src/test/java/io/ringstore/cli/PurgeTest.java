@@ -64,7 +64,9 @@ class PurgeTest {
         .map(JsonNode::toString)
         .containsExactly("[\"node3\"]", "[\"node3\"]");
     assertThat(metricsOfNode1())
-        .contains("ringstore_purge_held{node=\"node3\"} 1.0", "ringstore_peers_up 1.0");
+        .contains("ringstore_purge_held{node=\"node3\"} 1.0", "ringstore_peers_up 1.0")
+        .anyMatch(line -> line.startsWith("ringstore_purge_lag_seconds "))
+        .doesNotContain("ringstore_purge_lag_seconds 0.0");
 
     cluster.local("start node3").succeeded();
     awaitPurge("away");

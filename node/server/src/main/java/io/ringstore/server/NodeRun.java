@@ -130,7 +130,7 @@ final class NodeRun implements Enrolment, AutoCloseable {
     record = directory.node();
     stored = directory.metadata();
     threads = new Threads(config.threads());
-    presence = new Presence(threads.dataLoops());
+    presence = new Presence(threads.dataLoops(), config.slowRequest());
     gate = tls == null ? null : new Gate(tls, presence, config.join().isEmpty());
     connections = new Connections(tls);
     calls = new PeerCalls(connections, threads.control());

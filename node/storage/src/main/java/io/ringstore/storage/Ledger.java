@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.metadata.Ranges;
 import io.ringstore.model.row.Marks;
+import io.ringstore.model.row.Version;
 import io.ringstore.peer.v1.TallyRecord;
 import io.ringstore.storage.engine.Batch;
 import java.util.ArrayList;
@@ -125,6 +126,11 @@ public final class Ledger {
    */
   public int[] unevenlyMarked() {
     return unevenlyMarked.clone();
+  }
+
+  /** The earliest mark that would purge something that is still stored, if any would. */
+  public synchronized long earliestPurgeDue() {
+    return tallies.values().stream().mapToLong(Tally::earliestPurgeDue).min().orElse(Version.NEVER);
   }
 
   /** Whether a segment still holds tombstones that its mark has purged. */

@@ -9,6 +9,7 @@ import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.storage.engine.Engine;
+import io.ringstore.storage.engine.Measure;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -201,6 +202,11 @@ public final class Store {
                   return true;
                 }),
         threads.background());
+  }
+
+  /** Asked on one of the store's threads, which have all ended before the engine is closed. */
+  public CompletableFuture<Map<Measure, Long>> measure() {
+    return CompletableFuture.supplyAsync(core.engine::measure, threads.readers());
   }
 
   public Sweeper newSweeper() {

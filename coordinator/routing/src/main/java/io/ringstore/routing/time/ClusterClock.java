@@ -1,5 +1,7 @@
 package io.ringstore.routing.time;
 
+import com.google.common.math.Quantiles;
+import com.google.common.primitives.Longs;
 import io.ringstore.model.failure.Limits;
 import java.util.Map;
 import java.util.TreeMap;
@@ -74,6 +76,18 @@ public final class ClusterClock {
   /** Whether any peer's clock is known. Without one, a wrong clock looks as good as a right one. */
   public synchronized boolean hasWitness() {
     return !samples.isEmpty();
+  }
+
+  /**
+   * How far the wall clock is ahead of the median of all known clocks, itself included. What the
+   * delay of a heartbeat could explain does not count.
+   */
+  public synchronized double offsetMicros() {
+    long offset = clock.wallMicros() - clock.nanoTime() / 1000;
+    LongStream leads =
+        samples.values().stream()
+            .mapToLong(peer -> offset - Longs.constrainToRange(offset, peer.low, peer.high));
+    return Quantiles.median().compute(LongStream.concat(LongStream.of(0), leads).toArray());
   }
 
   /** A stamp above all that this clock has given out or observed. */

@@ -1,4 +1,4 @@
-/** A node's metrics, served over HTTP for Prometheus. */
+/** What a node counts about itself, and the metrics that Prometheus reads. */
 @NullMarked
 package io.ringstore.server.metrics;
 

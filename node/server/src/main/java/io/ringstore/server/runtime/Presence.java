@@ -7,6 +7,7 @@ import io.ringstore.cluster.Lane;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.routing.Coordinator;
+import io.ringstore.server.metrics.RequestCounts;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
@@ -26,17 +27,27 @@ public final class Presence {
 
   private static final Duration POLL = Duration.ofMillis(5);
 
+  /** What one event loop works with. */
+  private record Station(Lane lane, RequestCounts.Recorder recorder) {}
+
   private final List<NettyLoop> loops;
+  private final RequestCounts requests;
   private volatile boolean draining;
   private volatile @Nullable ClusterNode node;
-  private volatile Map<NettyLoop, Lane> lanes = Map.of();
+  private volatile Map<NettyLoop, Station> stations = Map.of();
 
-  public Presence(List<NettyLoop> loops) {
+  public Presence(List<NettyLoop> loops, Duration slowRequest) {
     this.loops = loops;
+    this.requests = new RequestCounts(slowRequest);
   }
 
   public void becomeMember(ClusterNode member, Function<NettyLoop, Lane> laneFor) {
-    lanes = loops.stream().collect(Collectors.toUnmodifiableMap(loop -> loop, laneFor));
+    stations =
+        loops.stream()
+            .collect(
+                Collectors.toUnmodifiableMap(
+                    loop -> loop,
+                    loop -> new Station(laneFor.apply(loop), requests.newRecorder(member))));
     node = member;
   }
 
@@ -65,17 +76,40 @@ public final class Presence {
 
   /** Null until the node is a member. */
   public @Nullable Lane laneOf(NettyLoop loop) {
-    return lanes.get(loop);
+    Station station = stations.get(loop);
+    return station == null ? null : station.lane;
   }
 
   /** Takes a client's call, on {@code loop}. */
   public void coordinate(NettyLoop loop, Call call, Consumer<Result> done) {
-    Lane lane = laneOf(loop);
-    if (lane == null) {
+    Station station = stations.get(loop);
+    if (station == null) {
+      countRefusal(Reason.NOT_INITIALIZED);
       done.accept(Coordinator.refusal(call, notInitialized()));
-    } else {
-      lane.coordinate(call, done);
+      return;
     }
+    long start = System.nanoTime();
+    station.lane.coordinate(
+        call,
+        result -> {
+          station.recorder.record(call, result, System.nanoTime() - start);
+          done.accept(result);
+        });
+  }
+
+  /** Counts a client's request that was refused before it came to {@link #coordinate}. */
+  public void countRefusal(Reason reason) {
+    requests.countFailure(reason);
+  }
+
+  public RequestCounts requests() {
+    return requests;
+  }
+
+  /** Whether clients should be sent here. It does not depend on other nodes being up. */
+  public boolean isReady() {
+    ClusterNode member = node;
+    return member != null && member.isServing() && !draining && !member.store().hasFailed();
   }
 
   /** Whether the node is about to stop, so that pipelines take no more calls. */

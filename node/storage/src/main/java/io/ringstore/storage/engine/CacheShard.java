@@ -45,6 +45,9 @@ final class CacheShard {
   private final int[] changing = new int[STRIPES];
   private final int[] begun = new int[STRIPES];
 
+  private long hits;
+  private long misses;
+
   CacheShard(long bytes) {
     chunks = new ByteBuffer[(int) Math.max(2, bytes / CHUNK_BYTES)];
     capacity = (long) chunks.length * CHUNK_BYTES;
@@ -55,13 +58,23 @@ final class CacheShard {
   synchronized byte @Nullable [] get(long hash, byte[] key) {
     int slot = find(hash, key);
     if (slot < 0) {
+      misses++;
       return null;
     }
+    hits++;
     long place = slots[slot] & PLACE_MASK;
     ByteBuffer chunk = chunkAt(place);
     byte[] value = new byte[chunk.getChar(offset(place) + 2)];
     chunk.get(offset(place) + HEADER_BYTES + key.length, value);
     return value;
+  }
+
+  synchronized long hits() {
+    return hits;
+  }
+
+  synchronized long misses() {
+    return misses;
   }
 
   /** Take it before reading the engine, and show it to {@link #fill}. */

@@ -3,7 +3,9 @@ package io.ringstore.storage.engine;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +106,16 @@ public final class CachedEngine implements Engine {
   @Override
   public void verify() {
     engine.verify();
+  }
+
+  @Override
+  public Map<Measure, Long> measure() {
+    Map<Measure, Long> measures = new EnumMap<>(Measure.class);
+    measures.putAll(engine.measure());
+    measures.put(Measure.ROW_CACHE_HITS, Arrays.stream(shards).mapToLong(CacheShard::hits).sum());
+    measures.put(
+        Measure.ROW_CACHE_MISSES, Arrays.stream(shards).mapToLong(CacheShard::misses).sum());
+    return measures;
   }
 
   @Override

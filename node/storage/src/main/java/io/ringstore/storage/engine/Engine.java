@@ -1,5 +1,6 @@
 package io.ringstore.storage.engine;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,11 @@ public interface Engine extends AutoCloseable {
 
   /** Rereads every file, and throws if one is damaged. */
   void verify();
+
+  /** The measures that this engine keeps. */
+  default Map<Measure, Long> measure() {
+    return Map.of();
+  }
 
   /** The caller makes sure that nothing is using the engine. */
   @Override

@@ -2,7 +2,9 @@ package io.ringstore.storage.engine;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
@@ -29,6 +31,8 @@ public final class RocksEngine implements Engine {
       new CompactRangeOptions()
           .setExclusiveManualCompaction(false)
           .setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
+  private final LongAdder commits = new LongAdder();
+  private final LongAdder commitNanos = new LongAdder();
 
   private RocksEngine(RocksSettings settings, RocksDB db) {
     this.settings = settings;
@@ -118,7 +122,10 @@ public final class RocksEngine implements Engine {
           writes.delete(edit.key());
         }
       }
+      long start = System.nanoTime();
       db.write(synced, writes);
+      commitNanos.add(System.nanoTime() - start);
+      commits.increment();
     } catch (RocksDBException e) {
       throw translate(e);
     }
@@ -147,6 +154,35 @@ public final class RocksEngine implements Engine {
     } catch (RocksDBException e) {
       throw translate(e);
     }
+  }
+
+  @Override
+  public Map<Measure, Long> measure() {
+    try {
+      long files = 0;
+      for (int level = 0; level < db.numberLevels(); level++) {
+        files += filesAt(level);
+      }
+      return Map.of(
+          Measure.FILE_BYTES, db.getLongProperty("rocksdb.total-sst-files-size"),
+          Measure.FILES, files,
+          Measure.LEVEL0_FILES, filesAt(0),
+          Measure.COMPACTION_DEBT_BYTES,
+              db.getLongProperty("rocksdb.estimate-pending-compaction-bytes"),
+          Measure.MEMTABLE_BYTES, db.getLongProperty("rocksdb.size-all-mem-tables"),
+          Measure.BLOCK_CACHE_BYTES, db.getLongProperty("rocksdb.block-cache-usage"),
+          Measure.STALL_MICROS,
+              Long.parseLong(
+                  db.getMapProperty("rocksdb.dbstats").get("db.user_write_stall_micros")),
+          Measure.COMMITS, commits.sum(),
+          Measure.COMMIT_NANOS, commitNanos.sum());
+    } catch (RocksDBException e) {
+      throw translate(e);
+    }
+  }
+
+  private long filesAt(int level) throws RocksDBException {
+    return Long.parseLong(db.getProperty("rocksdb.num-files-at-level" + level));
   }
 
   @Override
