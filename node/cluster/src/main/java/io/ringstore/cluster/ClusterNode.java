@@ -22,6 +22,7 @@ import io.ringstore.cluster.topology.Plans;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.Command;
+import io.ringstore.peer.v1.MoveReport;
 import io.ringstore.peer.v1.NodeRecord;
 import io.ringstore.peer.v1.RaiseLevel;
 import io.ringstore.peer.v1.Reply;
@@ -244,6 +245,11 @@ public final class ClusterNode {
 
   public CompletableFuture<NodeLoad> load() {
     return onControl(() -> completedFuture(status.ofThisNode("")));
+  }
+
+  /** This node's part in the running plan, and in handovers. */
+  public CompletableFuture<MoveReport> moves() {
+    return onControl(() -> completedFuture(mover.report().build()));
   }
 
   public CompletableFuture<RepairResponse> repair(RepairRequest request) {

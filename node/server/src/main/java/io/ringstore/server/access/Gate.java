@@ -87,6 +87,7 @@ public final class Gate implements ServerInterceptor {
       rights = caller.rights();
     } catch (Refusal refusal) {
       audit.record(null, call, null, refusal.failure());
+      presence.countRefusal(refusal.failure().getReason());
       StatusRuntimeException error = FailureStatus.toException(refusal.failure());
       call.close(error.getStatus(), requireNonNull(error.getTrailers()));
       return new ServerCall.Listener<>() {};

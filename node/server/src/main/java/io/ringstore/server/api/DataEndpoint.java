@@ -151,6 +151,7 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
     if (refusal == null) {
       presence.coordinate(loop, call, done);
     } else {
+      presence.countRefusal(refusal.getReason());
       done.accept(Coordinator.refusal(call, refusal));
     }
   }

@@ -53,6 +53,7 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
       Call call = frame.getCalls(i);
       Failure refusal = presence.isDraining() ? STOPPING : rights.refusal(call);
       if (refusal != null) {
+        presence.countRefusal(refusal.getReason());
         results.add(Coordinator.refusal(call, refusal));
       } else {
         presence.coordinate(loop, call, answer);
