@@ -183,8 +183,25 @@ class BackupTest {
     assertThat(cli.ok("backup verify --json", dir).json().get("rows").asInt()).isEqualTo(3);
   }
 
-  @ParameterizedTest
-  @CsvSource({
+  @Test
+void aBackupGoesOnWhenAPlanEnds() throws Exception {
+ cli.ok("keyspace create growing --rf 2");
+ createWithSeveralBlocks("growing.t");
+ cli.ok("plan throttle 1");
+ cli.ok("keyspace alter growing --rf 3 --no-wait");
+
+ BackupManifest manifest = backUp("growing.t", () -> {
+   assertThat(metadata().state().hasPlan()).isTrue();
+   cli.ok("plan throttle 0");
+   cli.ok("plan show --watch");
+   assertThat(metadata().state().hasPlan()).isFalse();
+ });
+
+ assertThat(manifest.getCoverage()).isEqualTo(Coverage.EVERY_WRITE);
+ assertThat(manifest.getTables(0).getRows()).isEqualTo(3);
+}
+
+@ParameterizedTest @CsvSource({
     "added, table alter k.added --add w:int, 3, 1",
     "dropped, table alter k.dropped --drop v --yes, 3, 0",
     "truncated, table truncate k.truncated --yes, 0, 1"
