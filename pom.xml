@@ -13,7 +13,7 @@
 
   <modules>
     <module>proto</module>
-    <module>fuzz</module>
+    <module>coordinator/fuzz</module>
     <module>coordinator/ring</module>
     <module>coordinator/model</module>
     <module>coordinator/routing</module>

@@ -35,6 +35,7 @@ class ArchitectureTest {
   /** A module uses only those before it. */
   static final List<Layer> LAYERS =
       List.of(
+          new Layer("fuzz", List.of(GRPC, PROTOBUF, GENERATED[0], GENERATED[1])),
           new Layer("ring", List.of(GRPC, PROTOBUF, GENERATED[0], GENERATED[1])),
           new Layer("checker", List.of(GRPC, GENERATED[1])),
           new Layer("model", List.of(GRPC, ROCKSDB)),

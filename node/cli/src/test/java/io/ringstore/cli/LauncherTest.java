@@ -176,10 +176,12 @@ class LauncherTest {
 
   private static void copyScripts(Path to) throws IOException {
     Path from = Path.of(System.getProperty("ringstore.scripts"));
-    Files.createDirectories(to.resolve("lib"));
-    try (Stream<Path> files = Files.find(from, 2, (path, about) -> about.isRegularFile())) {
-      for (Path file : files.filter(path -> !path.startsWith(from.resolve("bench"))).toList()) {
-        Files.copy(file, to.resolve(from.relativize(file)), COPY_ATTRIBUTES);
+    for (String folder : List.of("", "lib")) {
+      Path target = Files.createDirectories(to.resolve(folder));
+      try (Stream<Path> files = Files.list(from.resolve(folder))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          Files.copy(file, target.resolve(file.getFileName()), COPY_ATTRIBUTES);
+        }
       }
     }
   }

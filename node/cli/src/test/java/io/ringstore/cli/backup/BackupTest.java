@@ -2,6 +2,7 @@ package io.ringstore.cli.backup;
 
 import static io.ringstore.cli.fixture.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -44,6 +45,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -184,24 +186,27 @@ class BackupTest {
   }
 
   @Test
-void aBackupGoesOnWhenAPlanEnds() throws Exception {
- cli.ok("keyspace create growing --rf 2");
- createWithSeveralBlocks("growing.t");
- cli.ok("plan throttle 1");
- cli.ok("keyspace alter growing --rf 3 --no-wait");
+  void aBackupGoesOnWhenAPlanEnds() throws Exception {
+    cli.ok("keyspace create growing --rf 2");
+    createWithSeveralBlocks("growing.t");
+    cli.ok("plan throttle 1");
+    cli.ok("keyspace alter growing --rf 3 --no-wait");
 
- BackupManifest manifest = backUp("growing.t", () -> {
-   assertThat(metadata().state().hasPlan()).isTrue();
-   cli.ok("plan throttle 0");
-   cli.ok("plan show --watch");
-   assertThat(metadata().state().hasPlan()).isFalse();
- });
+    BackupManifest manifest =
+        backUp(
+            "growing.t",
+            () -> {
+              assertThat(metadata().state().hasPlan()).isTrue();
+              cli.ok("plan throttle 0");
+              eventually(() -> assertThat(metadata().state().hasPlan()).isFalse());
+            });
 
- assertThat(manifest.getCoverage()).isEqualTo(Coverage.EVERY_WRITE);
- assertThat(manifest.getTables(0).getRows()).isEqualTo(3);
-}
+    assertThat(manifest.getCoverage()).isEqualTo(Coverage.EVERY_WRITE);
+    assertThat(manifest.getTables(0).getRows()).isEqualTo(3);
+  }
 
-@ParameterizedTest @CsvSource({
+  @ParameterizedTest
+  @CsvSource({
     "added, table alter k.added --add w:int, 3, 1",
     "dropped, table alter k.dropped --drop v --yes, 3, 0",
     "truncated, table truncate k.truncated --yes, 0, 1"
@@ -330,12 +335,12 @@ void aBackupGoesOnWhenAPlanEnds() throws Exception {
   }
 
   /** {@code midway} runs once, after the first block. */
-  private BackupManifest backUp(String table, Runnable midway) throws IOException {
+  private BackupManifest backUp(String table, ThrowingCallable midway) throws IOException {
     AtomicBoolean first = new AtomicBoolean(true);
     LongConsumer onRows =
         rows -> {
           if (first.getAndSet(false)) {
-            midway.run();
+            assertThatCode(midway).doesNotThrowAnyException();
           }
         };
     Retries retries = retries();

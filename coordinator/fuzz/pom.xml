@@ -8,7 +8,7 @@
     <groupId>io.ringstore</groupId>
     <artifactId>ringstore-parent</artifactId>
     <version>0.1.0</version>
-    <relativePath>../pom.xml</relativePath>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>ringstore-fuzz</artifactId>
