@@ -51,7 +51,11 @@ public final class TokenRing {
    * @throws IllegalArgumentException if there is no token, or one is held twice
    */
   public static TokenRing of(List<RingNode> nodes) {
-    long[] tokens = sortedTokens(nodes);
+    return of(nodes, sortedTokens(nodes));
+  }
+
+  /** For a caller that has the nodes' {@link #sortedTokens} already. */
+  static TokenRing of(List<RingNode> nodes, long[] tokens) {
     if (tokens.length == 0) {
       throw new IllegalArgumentException("a ring needs at least one token");
     }
