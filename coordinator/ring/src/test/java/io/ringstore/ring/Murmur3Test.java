@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class Murmur3Test {
@@ -34,5 +35,23 @@ class Murmur3Test {
   void refusesASliceOutsideTheArray() {
     assertThatThrownBy(() -> Murmur3.token(new byte[4], 2, -1))
         .isInstanceOf(IndexOutOfBoundsException.class);
+  }
+
+  @Test
+  void textHasTheTokenOfItsUtf8Bytes() {
+    int[] edges = {0, '?', 0x7F, 0x80, 0x7FF, 0x800, 0xD800, 0xDFFF, 0xFFFF, 0x10000, 0x10FFFF};
+    int[] bounds = {0x80, 0x800, 0x10000, 0x110000};
+    Random random = new Random(1);
+    for (int round = 0; round < 20_000; round++) {
+      StringBuilder text = new StringBuilder();
+      for (int left = random.nextInt(40); left > 0; left--) {
+        text.appendCodePoint(
+            random.nextInt(5) == 0
+                ? edges[random.nextInt(edges.length)]
+                : random.nextInt(bounds[random.nextInt(1 + round % 4)]));
+      }
+      String key = text.toString();
+      assertThat(Murmur3.token(key)).as(key).isEqualTo(Murmur3.token(key.getBytes(UTF_8)));
+    }
   }
 }
