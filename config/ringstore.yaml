@@ -9,6 +9,10 @@
 # What commands and status lines call this node. Unique in the cluster. Default: the host name.
 # name: node1
 
+# `storage`, or `coordinator` for a node that takes requests and may vote, but holds no rows.
+# It cannot change once the node is in a cluster. docs/coordinators.md tells more.
+# role: storage
+
 # Where the node stands. The replicas of a row go to different racks where there are enough.
 dc: dc1
 rack: rack1

@@ -5,6 +5,7 @@ import io.ringstore.cluster.ClusterNode;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Retirement;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.routing.time.Loop;
@@ -38,7 +39,8 @@ final class OwnEntry {
             .setName(config.name())
             .setAddress(address)
             .setDc(config.dc())
-            .setRack(config.rack());
+            .setRack(config.rack())
+            .setCoordinatorOnly(config.role() == NodeRole.COORDINATOR);
     return Identity.newBuilder().setMember(self).setVnodes(config.vnodes());
   }
 
@@ -61,6 +63,7 @@ final class OwnEntry {
                     new StartException(
                         "this node's id is not among its cluster's members; the node must be replaced"));
     same("name", self.getName(), config.name());
+    same("role", NodeRole.of(self).toString(), config.role().toString());
     same("dc", self.getDc(), config.dc());
     same("rack", self.getRack(), config.rack());
     return self;

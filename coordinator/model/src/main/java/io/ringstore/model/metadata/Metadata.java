@@ -107,6 +107,11 @@ public final class Metadata {
     return cluster().getMembersList();
   }
 
+  /** The members that hold rows, or are on their way to or from that: all but coordinators. */
+  public List<Member> storageMembers() {
+    return members().stream().filter(member -> !member.getCoordinatorOnly()).toList();
+  }
+
   public @Nullable Member findMember(int number) {
     return number >= 0 && number < members.length ? members[number] : null;
   }

@@ -1,6 +1,7 @@
 package io.ringstore.cli.host;
 
 import io.ringstore.cli.join.BootstrapCommand;
+import io.ringstore.cli.join.JoinOptions;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.topology.DecommissionCommand;
@@ -51,6 +52,9 @@ public final class NodeCommand {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "One setting. Repeatable.")
     private List<String> overrides = new ArrayList<>();
 
+    @Option(names = "--role", paramLabel = "ROLE", description = JoinOptions.ROLES)
+    private @Nullable String role;
+
     /** The launcher asks first, since a JVM's heap is fixed when it starts. */
     @Option(names = "--print-jvm-flags", hidden = true)
     private boolean printJvmFlags;
@@ -61,6 +65,9 @@ public final class NodeCommand {
 
     @Override
     public Integer call() {
+      if (role != null) {
+        overrides.add("role=" + role);
+      }
       NodeConfig config = NodeConfig.load(file, terminal.environment(), overrides);
       if (printJvmFlags) {
         terminal.out().println(String.join(" ", config.memory().jvmFlags()));

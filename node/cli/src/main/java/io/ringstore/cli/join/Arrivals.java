@@ -10,6 +10,8 @@ import io.ringstore.client.RingstoreClient;
 import io.ringstore.server.disk.StoredNode;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Member;
+import io.ringstore.v1.MemberState;
 import io.ringstore.v1.NodeStatus;
 import io.ringstore.v1.PlanStatus;
 import java.io.IOException;
@@ -102,6 +104,13 @@ final class Arrivals implements PlanWatch.Goal {
   }
 
   private boolean isFarEnough(NodeStatus entry) {
-    return !mustBeNormal || entry.getTokens() > 0;
+    return !mustBeNormal || hasJoined(entry);
+  }
+
+  static boolean hasJoined(NodeStatus node) {
+    Member member = node.getMember();
+    return member.getCoordinatorOnly()
+        ? member.getState() != MemberState.JOINING
+        : node.getTokens() > 0;
   }
 }

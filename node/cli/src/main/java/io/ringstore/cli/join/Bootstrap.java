@@ -9,6 +9,7 @@ import io.ringstore.cli.process.ProcessFiles;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.disk.DataDirectory;
 import io.ringstore.server.disk.StoredNode;
@@ -79,6 +80,7 @@ final class Bootstrap {
       Member known = member.getMember();
       Map.of("name", known.getName(), "dc", known.getDc(), "rack", known.getRack())
           .forEach(this::keep);
+      keep("role", NodeRole.of(known).toString());
     }
     if (!asked.isDryRun()) {
       join.await(List.of(launch(join, member)));

@@ -9,6 +9,7 @@ import io.ringstore.cli.shell.AmountText;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.topology.OkToStopCommand;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.tls.NodeTls;
 import io.ringstore.v1.Member;
@@ -75,6 +76,11 @@ final class HostChecks {
           asked.replace
               + " is up, and only a dead node can be replaced; to retire it, add a node and decommission it");
     }
+    if (dead != null && NodeRole.of(dead.getMember()) != config.role()) {
+      throw new UsageException(
+          "%s has the role %s, and its replacement must have it too"
+              .formatted(asked.replace, NodeRole.of(dead.getMember())));
+    }
     survey
         .find(
             member ->
@@ -86,6 +92,9 @@ final class HostChecks {
     if (!OkToStopCommand.hasMetadataMajority(survey.status(), List.of())) {
       throw new CommandException(
           "most metadata voters are down, so no node can join; start them, or see: ringstore cluster recover");
+    }
+    if (config.role() == NodeRole.COORDINATOR) {
+      return 0;
     }
     long bytes =
         survey.expectedBytes(

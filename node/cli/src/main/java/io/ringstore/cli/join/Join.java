@@ -9,10 +9,12 @@ import io.ringstore.cli.topology.PlanView;
 import io.ringstore.cli.topology.PlanWatch;
 import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.v1.JoinPreview;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeStatus;
+import io.ringstore.v1.Plan;
 import io.ringstore.v1.StartPlanRequest;
 import java.io.IOException;
 import java.time.Clock;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** The steps of adding nodes to a cluster, from one look at it to their being normal. */
 public final class Join implements AutoCloseable {
@@ -73,12 +76,20 @@ public final class Join implements AutoCloseable {
   public void check(NodeConfig config) throws IOException {
     long bytes = checks.requireWelcome(config);
     checks.requireFitHost(config);
+    String share =
+        config.role() == NodeRole.COORDINATOR ? "no data" : "about " + AmountText.size(bytes);
     terminal.note(
-        "%s: Java %d, ports, clock and disk are fine; it will store about %s."
-            .formatted(config.name(), Runtime.version().feature(), AmountText.size(bytes)));
+        "%s: Java %d, ports, clock and disk are fine; it will store %s."
+            .formatted(config.name(), Runtime.version().feature(), share));
   }
 
   public void preview(List<NodeConfig> configs) throws IOException, InterruptedException {
+    if (configs.stream().allMatch(config -> config.role() == NodeRole.COORDINATOR)) {
+      String names = configs.stream().map(NodeConfig::name).collect(Collectors.joining(", "));
+      Plan plan = Plan.newBuilder().setDescription("join " + names + " to coordinate").build();
+      PlanView.dryRun(client, plan, options, terminal);
+      return;
+    }
     JoinPreview.Builder nodes = JoinPreview.newBuilder();
     for (NodeConfig config : configs) {
       nodes
@@ -106,9 +117,12 @@ public final class Join implements AutoCloseable {
   private static String sentence(NodeStatus node) {
     String who =
         node.getMember().getName() + " at " + node.getMember().getAddress() + " is " + state(node);
+    if (!Arrivals.hasJoined(node)) {
+      return who + ". See `ringstore plan show`.";
+    }
     return who
-        + (node.getTokens() == 0
-            ? ". See `ringstore plan show`."
+        + (node.getMember().getCoordinatorOnly()
+            ? ", as a coordinator."
             : ", and owns " + AmountText.percent(node.getOwns()) + " of the ring.");
   }
 
@@ -119,6 +133,7 @@ public final class Join implements AutoCloseable {
         .put("address", member.getAddress())
         .put("dc", member.getDc())
         .put("rack", member.getRack())
+        .put("role", NodeRole.of(member).toString())
         .put("state", state(node))
         .put("tokens", node.getTokens())
         .put("owns", node.getOwns());

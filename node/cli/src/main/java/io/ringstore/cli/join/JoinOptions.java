@@ -12,10 +12,16 @@ import picocli.CommandLine.Option;
 
 /** The options that {@code bootstrap-node} and {@code local add} share. */
 public final class JoinOptions {
+  public static final String ROLES =
+      "storage, or coordinator for a node that holds no data. Default: storage.";
+
+  @Option(names = "--role", paramLabel = "ROLE", description = ROLES)
+  private @Nullable String role;
+
   @Option(
       names = "--replace",
       paramLabel = "NODE",
-      description = "Take the tokens of this dead node, which can then never come back.")
+      description = "Take the place and role of this dead node, which can then never come back.")
   @Nullable String replace;
 
   @Option(
@@ -83,6 +89,9 @@ public final class JoinOptions {
     if (weight != null && (replace != null || settings.containsKey("vnodes"))) {
       throw new UsageException(
           "--weight decides the number of tokens, and so do --replace and --set vnodes; give one");
+    }
+    if (role != null) {
+      settings.put("role", role);
     }
     if (dc != null) {
       settings.put("dc", dc);

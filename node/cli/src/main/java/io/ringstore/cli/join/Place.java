@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeStatus;
@@ -30,6 +31,7 @@ final class Place {
       NodeStatus dead = survey.named(asked.replace);
       chosen.put("dc", dead.getMember().getDc());
       chosen.put("rack", dead.getMember().getRack());
+      chosen.put("role", NodeRole.of(dead.getMember()).toString());
       chosen.keySet().removeIf(isSet);
       return chosen;
     }
@@ -45,7 +47,11 @@ final class Place {
               Member::getRack,
               config.rack()));
     }
-    if (asked.weight != null || !isSet.test("vnodes")) {
+    if (config.role() == NodeRole.COORDINATOR) {
+      if (asked.weight != null) {
+        throw new UsageException("--weight is a share of the data, and a coordinator holds none");
+      }
+    } else if (asked.weight != null || !isSet.test("vnodes")) {
       int typical = survey.typicalTokens();
       long tokens = Math.round(typical * requireNonNullElse(asked.weight, 1.0));
       if (tokens < 1 || tokens > Limits.VNODES) {

@@ -57,8 +57,8 @@ public final class LoadTable {
     Cluster cluster = client.admin().getCluster(GetClusterRequest.getDefaultInstance());
     if (cluster.getKeyspacesList().stream().noneMatch(k -> k.getName().equals(keyspace))) {
       Keyspace.Builder wanted = Keyspace.newBuilder().setName(keyspace);
-      cluster
-          .getMembersList()
+      cluster.getMembersList().stream()
+          .filter(member -> member.getTokensCount() > 0)
           .forEach(
               member -> {
                 int others = wanted.getReplicationOrDefault(member.getDc(), 0);

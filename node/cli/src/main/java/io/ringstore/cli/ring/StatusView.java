@@ -4,6 +4,7 @@ import io.ringstore.cli.shell.AmountText;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.TerminalText;
 import io.ringstore.cli.shell.TextTable;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.HealingStatus;
 import io.ringstore.v1.Member;
@@ -60,6 +61,7 @@ final class StatusView {
     for (NodeStatus node : status.getNodesList()) {
       Member member = node.getMember();
       NodeLoad load = node.getLoad();
+      boolean coordinator = member.getCoordinatorOnly();
       table.add(
           (node.getUp() ? "U" : "D") + member.getState().name().charAt(0),
           member.getName(),
@@ -68,11 +70,11 @@ final class StatusView {
           member.getRack(),
           Integer.toString(node.getTokens()),
           AmountText.percent(node.getOwns()),
-          bar(node.getOwns()),
+          coordinator ? coordinatorLabel(member) : bar(node.getOwns()),
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getRows()) : "?",
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getTombstones()) : "?",
           node.hasLoad() ? AmountText.size(load.getBytes()) : "?",
-          node.hasLoad() ? load.getHealing().getAgreedMillisAgo() / 1000 + " s ago" : "?");
+          coordinator ? "-" : agreed(node));
     }
     table.print(out);
     for (NodeStatus node : status.getNodesList()) {
@@ -100,6 +102,16 @@ final class StatusView {
       out.println(TerminalText.escape("Plan: " + status.getPlan() + "; see `ringstore plan show`"));
     }
     AvailabilityView.lines(status.getAvailabilityList()).forEach(out::println);
+  }
+
+  private static String coordinatorLabel(Member member) {
+    return member.getVoter() ? "coordinator, voter" : "coordinator";
+  }
+
+  private static String agreed(NodeStatus node) {
+    return node.hasLoad()
+        ? node.getLoad().getHealing().getAgreedMillisAgo() / 1000 + " s ago"
+        : "?";
   }
 
   /** What is out of the ordinary; nothing for a healthy node. */
@@ -147,6 +159,7 @@ final class StatusView {
         .put("address", member.getAddress())
         .put("dc", member.getDc())
         .put("rack", member.getRack())
+        .put("role", NodeRole.of(member).toString())
         .put("up", node.getUp())
         .put("state", member.getState().name().toLowerCase(Locale.ROOT))
         .put("voter", member.getVoter())

@@ -99,7 +99,10 @@ public final class PlanOptions {
     // A node that has yet to hear of the plan would report none.
     PlanStatus ended =
         watch.until(
-            status -> status.getEpoch() > plan.getId() && status.getPlan().getId() != plan.getId());
+            status ->
+                plan.getImmediate()
+                    ? status.getEpoch() >= plan.getId()
+                    : status.getEpoch() > plan.getId() && status.getPlan().getId() != plan.getId());
     if (ended.getCancelledPlan() == plan.getId()) {
       throw new CommandException("the plan was cancelled: " + plan.getDescription());
     }

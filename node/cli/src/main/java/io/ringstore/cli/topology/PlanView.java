@@ -47,8 +47,13 @@ public final class PlanView {
       StartPlanRequest.Builder request,
       GlobalOptions options,
       Terminal terminal) {
-    PlanView view =
-        new PlanView(client, client.topology().startPlan(request.setDryRun(true).build()));
+    dryRun(client, client.topology().startPlan(request.setDryRun(true).build()), options, terminal);
+  }
+
+  /** Prints a plan that has not been started. */
+  public static void dryRun(
+      RingstoreClient client, Plan plan, GlobalOptions options, Terminal terminal) {
+    PlanView view = new PlanView(client, plan);
     if (options.json()) {
       terminal.out().println(view.json("dry-run"));
     } else {
@@ -94,8 +99,10 @@ public final class PlanView {
           AmountText.percent(owned.getBefore()),
           AmountText.percent(owned.getAfter()));
     }
-    out.println();
-    shares.print(out);
+    if (plan.getOwnershipCount() > 0) {
+      out.println();
+      shares.print(out);
+    }
   }
 
   JsonObject json(String state) {

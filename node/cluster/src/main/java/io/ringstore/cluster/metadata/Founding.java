@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -34,7 +35,8 @@ public final class Founding {
   private Founding() {}
 
   /**
-   * Throws {@link Refusal} if two founders share a name or an address, or expect different admins.
+   * Throws {@link Refusal} if two founders share a name or an address, if they expect different
+   * admins, or if none stores data.
    */
   public static ClusterState of(List<Identity> founders) {
     List<Identity> sorted = new ArrayList<>(founders);
@@ -46,6 +48,7 @@ public final class Founding {
     requireDistinct(members, Member::getAddress, "address");
     List<Newcomer> newcomers =
         sorted.stream()
+            .filter(node -> !node.getMember().getCoordinatorOnly())
             .map(
                 node ->
                     new Newcomer(
@@ -54,15 +57,22 @@ public final class Founding {
                         node.getMember().getRack(),
                         node.getVnodes()))
             .toList();
-    List<RingNode> placed = TokenAllocator.allocate(List.of(), newcomers, USUAL_REPLICATION);
+    if (newcomers.isEmpty()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "every founder has the role coordinator; a cluster needs a node that stores data");
+    }
+    Iterator<RingNode> placed =
+        TokenAllocator.allocate(List.of(), newcomers, USUAL_REPLICATION).iterator();
 
     String ids = members.stream().map(Member::getId).collect(Collectors.joining());
     List<Member> numbered = new ArrayList<>();
     for (int i = 0; i < members.size(); i++) {
+      long[] tokens = members.get(i).getCoordinatorOnly() ? new long[0] : placed.next().tokens();
       numbered.add(
           members.get(i).toBuilder()
               .setNumber(i + 1)
-              .addAllTokens(Arrays.stream(placed.get(i).tokens()).sorted().boxed().toList())
+              .addAllTokens(Arrays.stream(tokens).sorted().boxed().toList())
               .setState(MemberState.NORMAL)
               .build());
     }

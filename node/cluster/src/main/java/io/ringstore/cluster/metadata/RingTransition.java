@@ -4,11 +4,13 @@ import com.google.common.primitives.Ints;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.row.Marks;
 import io.ringstore.peer.v1.Arrival;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.CompletePlan;
+import io.ringstore.peer.v1.Dismiss;
 import io.ringstore.peer.v1.Handover;
 import io.ringstore.peer.v1.JoinRequest;
 import io.ringstore.peer.v1.RunningPlan;
@@ -45,11 +47,14 @@ final class RingTransition {
     before.members().forEach(member -> members.put(member.getNumber(), member));
   }
 
-  /** A node becomes a member with no tokens; a plan gives it some. */
+  /** A node becomes a member with no tokens and no vote. A plan follows, or {@link #welcome}. */
   void arrive(JoinRequest request) {
     Member node = request.getMember();
-    if (members.values().stream().anyMatch(member -> member.getId().equals(node.getId()))) {
-      return;
+    for (Member member : members.values()) {
+      if (member.getId().equals(node.getId())) {
+        requireSameRole(member, node, "that cannot change");
+        return;
+      }
     }
     if (request.getFeatureLevel() < state.getFeatureLevel()) {
       throw new Refusal(
@@ -70,6 +75,9 @@ final class RingTransition {
             member.getAddress(),
             member.getName());
       }
+    }
+    if (replaced != null && replaced.getCoordinatorOnly()) {
+      remove(replaced.getNumber()); // It has nothing to pass on.
     }
     Limits.check("the cluster", members.size() + 1L, MEMBERS, "nodes with this one");
     int number = state.getLastMemberNumber() + 1;
@@ -95,7 +103,8 @@ final class RingTransition {
           dead.getName(),
           dead.getDc());
     }
-    if (dead.getTokensCount() == 0) {
+    requireSameRole(dead, request.getMember(), "its replacement must have it too");
+    if (dead.getTokensCount() == 0 && !dead.getCoordinatorOnly()) {
       throw new Refusal(
           Reason.CONFLICT,
           "%s has no tokens to take over; cancel its plan, or run: ringstore node remove %s",
@@ -112,7 +121,48 @@ final class RingTransition {
     return dead;
   }
 
+  private static void requireSameRole(Member known, Member node, String rule) {
+    if (known.getCoordinatorOnly() != node.getCoordinatorOnly()) {
+      throw new Refusal(
+          Reason.CONFLICT, "%s has the role %s, and %s", known.getName(), NodeRole.of(known), rule);
+    }
+  }
+
+  /** Only now may a coordinator vote: one that never started could cost the majority. */
+  void welcome(int coordinator) {
+    requireCoordinator(coordinator);
+    state.removeArrivals(coordinator);
+  }
+
+  /** No placement changes, so a running plan is no obstacle. */
+  void dismiss(Dismiss command) {
+    for (int coordinator : command.getMembersList()) {
+      requireCoordinator(coordinator);
+      if (command.getDead()) {
+        remove(coordinator);
+      } else {
+        state.removeArrivals(coordinator);
+        owe(Map.of(coordinator, Map.of()));
+      }
+    }
+  }
+
+  private void requireCoordinator(int number) {
+    Member member = members.get(number);
+    if (member == null || !member.getCoordinatorOnly()) {
+      throw new Refusal(Reason.CONFLICT, "%s is not a coordinator", before.nameOf(number));
+    }
+  }
+
   void start(RunningPlan asked) {
+    for (Member member : members.values()) {
+      if (member.getCoordinatorOnly() && asked.containsTokens(member.getNumber())) {
+        throw new Refusal(
+            Reason.INVALID_REQUEST,
+            "%s only coordinates, so it takes no tokens and no part in a plan; to take it out, name it apart from nodes that store data",
+            member.getName());
+      }
+    }
     if (state.hasPlan()) {
       throw new Refusal(
           Reason.CONFLICT,
@@ -238,6 +288,9 @@ final class RingTransition {
   }
 
   private MemberState stateOf(Member member) {
+    if (member.getCoordinatorOnly() && !state.containsArrivals(member.getNumber())) {
+      return state.containsHandovers(member.getNumber()) ? MemberState.LEAVING : MemberState.NORMAL;
+    }
     RunningPlan.Tokens planned = state.getPlan().getTokensMap().get(member.getNumber());
     if (planned != null && planned.getTokensCount() == 0) {
       return MemberState.LEAVING;

@@ -104,6 +104,8 @@ public final class Transition {
       case CANCEL_PLAN -> transition.ring.cancel(command.getCancelPlan());
       case ACCEPT_DATA_LOSS -> transition.ring.acceptDataLoss(command.getAcceptDataLoss());
       case SETTLE -> transition.ring.settle(command.getSettle());
+      case WELCOME -> transition.ring.welcome(command.getWelcome());
+      case DISMISS -> transition.ring.dismiss(command.getDismiss());
       case RELOCATE -> transition.ring.relocate(command.getRelocate());
       case RAISE_LEVEL -> transition.raiseLevel(command.getRaiseLevel());
       case ACCESS ->

@@ -155,7 +155,7 @@ public final class Healing {
   private CompletableFuture<SurveyResult> survey(String scope, Survey.Builder survey) {
     Progress total = new Progress();
     context.metadata().tablesIn(scope).forEach(table -> survey.addTables(table.id()));
-    for (Member member : context.metadata().members()) {
+    for (Member member : context.metadata().storageMembers()) {
       if (context.membership().isAlive(member.getNumber())) {
         survey.addMembers(member.getNumber());
       } else {
@@ -188,7 +188,8 @@ public final class Healing {
    */
   private long expired() {
     long now = context.clock().trustedNow();
-    boolean vouchedFor = context.clock().hasWitness() || context.metadata().members().size() == 1;
+    boolean vouchedFor =
+        context.clock().hasWitness() || context.metadata().storageMembers().size() == 1;
     return now == 0 || !vouchedFor ? 0 : now - Limits.CLOCK_BOUND_MICROS;
   }
 

@@ -10,6 +10,7 @@ import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.Transition;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.CompletePlan;
@@ -32,9 +33,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Moves plans on: starts one for nodes that have arrived, ends one when the new replicas have
- * caught up, and records handovers. The live member with the lowest number does it. It keeps
- * nothing, and transitions check each step, so it does no harm if two members think that they are
- * the one.
+ * caught up, records handovers, and welcomes coordinators. The live member with the lowest number
+ * does it. It keeps nothing, and transitions check each step, so it does no harm if two members
+ * think that they are the one.
  */
 public final class PlanDriver {
   private static final Logger log = LoggerFactory.getLogger(PlanDriver.class);
@@ -127,6 +128,16 @@ public final class PlanDriver {
     if (settle.getHandoversCount() > 0) {
       return commits.make(latest -> Command.newBuilder().setSettle(settle)).thenApply(made -> true);
     }
+    Integer coordinator =
+        Planner.arrivals(metadata, NodeRole.COORDINATOR)
+            .filter(membership::isAlive)
+            .findFirst()
+            .orElse(null);
+    if (coordinator != null) {
+      return commit(
+          latest -> Command.newBuilder().setWelcome(coordinator),
+          made -> made.nameOf(coordinator) + " has joined as a coordinator");
+    }
     return metadata.state().hasPlan()
         ? complete(metadata, participants, reports)
         : admitArrivals(metadata);
@@ -181,10 +192,7 @@ public final class PlanDriver {
   }
 
   private List<Integer> waiting(Metadata metadata) {
-    return metadata.state().getArrivalsMap().keySet().stream()
-        .filter(membership::isAlive)
-        .sorted()
-        .toList();
+    return Planner.arrivals(metadata, NodeRole.STORAGE).filter(membership::isAlive).toList();
   }
 
   /** Tries the command here first, so that a step that must wait does not fill the log. */

@@ -61,7 +61,7 @@ final class PlanView {
       String keyspace,
       Map<Integer, Double> before,
       Map<Integer, Double> after) {
-    for (Member member : metadata.members()) {
+    for (Member member : metadata.storageMembers()) {
       plan.addOwnershipBuilder()
           .setKeyspace(keyspace)
           .setNode(member.getName())

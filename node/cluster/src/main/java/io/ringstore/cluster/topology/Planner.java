@@ -8,6 +8,7 @@ import io.ringstore.cluster.metadata.Definitions;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Layout;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Arrival;
 import io.ringstore.peer.v1.RunningPlan;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Works out the placement that a change leads to. It decides nothing about safety: transitions do.
@@ -53,11 +55,18 @@ final class Planner {
       case REMOVE -> leave(request.getRemove(), false);
       case REPLICATION -> replicate(request.getReplication());
       case REBALANCE -> rebalance();
-      case JOIN -> join(metadata.state().getArrivalsMap().keySet().stream().sorted().toList());
+      case JOIN -> join(arrivals(metadata, NodeRole.STORAGE).toList());
       case CHANGE_NOT_SET ->
           throw new Refusal(Reason.INVALID_REQUEST, "the request names no change");
     }
     return plan.setAcceptDataLoss(request.getAcceptDataLoss());
+  }
+
+  /** The numbers of the members of one role that are yet to join, ascending. */
+  static Stream<Integer> arrivals(Metadata metadata, NodeRole role) {
+    return metadata.state().getArrivalsMap().keySet().stream()
+        .filter(member -> NodeRole.of(metadata.member(member)) == role)
+        .sorted();
   }
 
   /** Gives tokens to members that have arrived. */

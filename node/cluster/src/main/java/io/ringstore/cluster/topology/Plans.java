@@ -64,6 +64,9 @@ public final class Plans {
   }
 
   public CompletableFuture<Plan> start(StartPlanRequest request) {
+    if (Dismissal.isAskedBy(request, membership.metadata())) {
+      return new Dismissal(request, membership::isAlive).start(membership.metadata(), commits);
+    }
     if (request.getDryRun()) {
       return CompletableFuture.supplyAsync(
           () ->

@@ -8,6 +8,7 @@ import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.topology.Plans;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.JoinRequest;
@@ -74,13 +75,18 @@ final class Operator {
   /** A new node asks to join, and starts once it is a member. {@code replaced} may be 0. */
   @CanIgnoreReturnValue
   CompletableFuture<ClusterState> join(String dc, int replaced) {
+    return join(dc, replaced, NodeRole.STORAGE);
+  }
+
+  @CanIgnoreReturnValue
+  CompletableFuture<ClusterState> join(String dc, int replaced, NodeRole role) {
     String name = "node" + (cluster.metadata().state().getLastMemberNumber() + 1) + "." + ++hired;
     Member.Builder member =
         Member.newBuilder().setId(name).setName(name).setAddress(name).setDc(dc).setRack("rack1");
     JoinRequest request =
         JoinRequest.newBuilder()
             .setFeatureLevel(Metadata.FEATURE_LEVEL)
-            .setMember(member)
+            .setMember(member.setCoordinatorOnly(role == NodeRole.COORDINATOR))
             .setVnodes(cluster.vnodes)
             .setReplace(replaced == 0 ? "" : cluster.metadata().nameOf(replaced))
             .build();
@@ -142,6 +148,18 @@ final class Operator {
     }
   }
 
+  /** Has coordinators join, leave, and be lost and then replaced or removed, among the plans. */
+  void scheduleCoordinators(long nanos) {
+    List<Runnable> kinds =
+        List.of(
+            () -> join("dc1", 0, NodeRole.COORDINATOR),
+            () -> anyCoordinator().ifPresent(node -> start(decommission(node.number))),
+            () -> anyCoordinator().ifPresent(this::lose));
+    for (long count = timeline.between(0, 4); count > 0; count--) {
+      later(timeline.between(0, nanos), kinds.get(timeline.random.nextInt(kinds.size())));
+    }
+  }
+
   /** Does what an operator would until no plan, no handover and no dead member is left. */
   void finish() {
     over = true;
@@ -173,17 +191,36 @@ final class Operator {
 
   private void destroy() {
     SimNode victim = anyMember();
-    if (dead().isEmpty() && isInDc1(victim.number) && replicas() >= 3 && !changingReplication) {
+    if (isInDc1(victim.number) && replicas() >= 3 && !changingReplication) {
+      lose(victim);
+    }
+  }
+
+  private void lose(SimNode victim) {
+    if (dead().isEmpty()) {
       victim.destroy();
-      destroyedAny = true;
+      destroyedAny |= !isCoordinator(victim);
       later(timeline.between(100 * Timeline.MILLIS, 2 * Timeline.SECONDS), () -> mend(victim));
     }
   }
 
+  private Optional<SimNode> anyCoordinator() {
+    List<SimNode> all = cluster.members().stream().filter(this::isCoordinator).toList();
+    return all.isEmpty()
+        ? Optional.empty()
+        : Optional.of(all.get(timeline.random.nextInt(all.size())));
+  }
+
+  private boolean isCoordinator(SimNode node) {
+    return cluster.metadata().member(node.number).getCoordinatorOnly();
+  }
+
   private void mend(SimNode dead) {
     Member member = cluster.metadata().findMember(dead.number);
-    if (member != null && member.getTokensCount() > 0 && timeline.chance(0.6)) {
-      join("dc1", dead.number);
+    if (member != null
+        && (member.getTokensCount() > 0 || member.getCoordinatorOnly())
+        && timeline.chance(0.6)) {
+      join(member.getDc(), dead.number, NodeRole.of(member));
     } else if (member != null) {
       start(remove(dead.number));
     }

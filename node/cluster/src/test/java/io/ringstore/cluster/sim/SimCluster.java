@@ -67,7 +67,8 @@ final class SimCluster {
   }
 
   /**
-   * One node for each place, written as "dc/rack", and up to {@code replicas} in each data centre.
+   * One node for each place, written as "dc/rack" or "dc/rack/coordinator", and up to {@code
+   * replicas} in each data centre.
    */
   SimCluster(
       Timeline timeline, List<String> places, int replicas, int vnodes, NodeSettings settings) {
@@ -79,14 +80,18 @@ final class SimCluster {
     Map<String, Integer> factors = new TreeMap<>();
     for (int i = 1; i <= places.size(); i++) {
       List<String> place = Splitter.on('/').splitToList(places.get(i - 1));
-      factors.merge(place.get(0), 1, (count, one) -> Math.min(count + one, replicas));
+      boolean coordinator = place.size() > 2;
+      if (!coordinator) {
+        factors.merge(place.get(0), 1, (count, one) -> Math.min(count + one, replicas));
+      }
       Member.Builder member =
           Member.newBuilder()
               .setId("id" + i)
               .setName("node" + i)
               .setAddress("node" + i)
               .setDc(place.get(0))
-              .setRack(place.get(1));
+              .setRack(place.get(1))
+              .setCoordinatorOnly(coordinator);
       founders.add(Identity.newBuilder().setMember(member).setVnodes(vnodes).build());
     }
     committed = Metadata.of(Founding.of(founders));

@@ -63,7 +63,7 @@ public final class Simulation {
   /** {@code plant} may put a fault into the cluster's surroundings, to see the checks catch it. */
   static Outcome run(long seed, Consumer<SimCluster> plant) {
     try {
-      return explore(new Timeline(seed), plant);
+      return explore(new Timeline(seed), Math.floorMod(seed, 4) == 1, plant);
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
           "seed " + seed + " failed; replay it with: scripts/simulate --seed " + seed + "\n" + e,
@@ -71,7 +71,8 @@ public final class Simulation {
     }
   }
 
-  private static Outcome explore(Timeline timeline, Consumer<SimCluster> plant) {
+  private static Outcome explore(
+      Timeline timeline, boolean coordinators, Consumer<SimCluster> plant) {
     int size = timeline.chance(0.6) ? 3 : (int) timeline.between(4, 5);
     int replicas = timeline.chance(0.8) ? 3 : (int) timeline.between(2, size);
     NodeSettings usual = SimCluster.HEALING;
@@ -85,10 +86,17 @@ public final class Simulation {
     if (size == 3 && timeline.chance(0.15)) {
       places.addAll(Collections.nCopies((int) timeline.between(1, 2), "dc2/rack1"));
     }
+    boolean twoDcs = places.size() > size;
+    if (coordinators) {
+      places.addAll(Collections.nCopies((int) timeline.between(1, 2), "dc1/rack1/coordinator"));
+      if (twoDcs) {
+        places.add("dc3/rack1/coordinator");
+      }
+    }
     SimCluster cluster =
         new SimCluster(timeline, places, replicas, (int) timeline.between(1, 4), settings);
     OrderedClients ordered =
-        new OrderedClients(cluster, timeline.chance(places.size() > size ? 0.6 : 0.1) ? "dc1" : "");
+        new OrderedClients(cluster, timeline.chance(twoDcs ? 0.6 : 0.1) ? "dc1" : "");
     plant.accept(cluster);
     Workload workload = new Workload(cluster);
     Faults faults = new Faults(cluster);
@@ -98,6 +106,9 @@ public final class Simulation {
     Operator operator = new Operator(cluster);
     if (timeline.chance(0.6)) {
       operator.schedule(FAULTY_NANOS);
+    }
+    if (coordinators) {
+      operator.scheduleCoordinators(FAULTY_NANOS);
     }
     timeline.runFor(FAULTY_NANOS);
     faults.end();

@@ -2,6 +2,7 @@ package io.ringstore.server.config;
 
 import com.google.common.net.HostAndPort;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.metadata.NodeRole;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * default and bounds; a test then asks for it in {@code config/ringstore.yaml} and the docs.
  *
  * @param name what commands and status lines call this node
+ * @param role whether it stores data, or only coordinates
  * @param dataDir where all of the node's state is kept
  * @param listen the address to bind; port 0 takes any free port
  * @param advertise the address that others dial, if it is not the bound one
@@ -42,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeConfig(
     String name,
+    NodeRole role,
     Path dataDir,
     HostAndPort listen,
     Optional<HostAndPort> advertise,
@@ -87,6 +90,7 @@ public record NodeConfig(
     NodeConfig config =
         new NodeConfig(
             settings.find("name").orElseGet(NodeConfig::hostName).name(),
+            settings.get("role", "storage").oneOf(NodeRole.values()),
             settings.get("data_dir", "data").path(),
             listen.localAddress(),
             settings.get("advertise", "").optionalAddress(),

@@ -1,11 +1,14 @@
 package io.ringstore.server.config;
 
+
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -39,6 +42,14 @@ record Setting(String origin, String key, String text) {
     require(
         text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"), "expected true or false");
     return Boolean.parseBoolean(text);
+  }
+
+  /** The choice that prints as the text, letter case aside. */
+  <T> T oneOf(T[] choices) {
+    return Arrays.stream(choices)
+        .filter(choice -> choice.toString().equalsIgnoreCase(text))
+        .findFirst()
+        .orElseThrow(() -> refusal("expected " + Joiner.on(" or ").join(choices)));
   }
 
   Path path() {

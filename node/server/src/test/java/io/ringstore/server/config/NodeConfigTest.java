@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
+import io.ringstore.model.metadata.NodeRole;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ class NodeConfigTest {
             request_timeout: 250ms
             threads: 3
             memory: 2GiB
+            role: Coordinator
             purge_delay: 2s
             repair_interval: 1m
             max_hints: 0
@@ -51,6 +53,7 @@ class NodeConfigTest {
         .isEqualTo(
             new NodeConfig(
                 "db1",
+                NodeRole.COORDINATOR,
                 Path.of("/srv/my data"),
                 HostAndPort.fromParts("::", 0),
                 Optional.of(HostAndPort.fromParts("db1.example", 7400)),
@@ -124,6 +127,7 @@ class NodeConfigTest {
       textBlock =
           """
           dc: a;memroy: 1GiB    | :2: unknown key "memroy"; did you mean memory?
+          role: witness             | :1: role is "witness": expected storage or coordinator
           dataDir: x                | :1: unknown key "dataDir"; did you mean data_dir?
           colour: red               | :1: unknown key "colour"; the keys are listen, name,
           dc: a;rack: r;dc: b       | :3: dc is "b": it is already set to "a" by

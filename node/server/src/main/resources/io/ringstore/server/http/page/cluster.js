@@ -19,6 +19,7 @@ export function health({ nodes, availability }) {
 function remarks({ member, load }) {
   const healing = load?.healing;
   return [
+    member.coordinatorOnly && `Only coordinates${member.voter ? ', and votes on the metadata' : ''}.`,
     member.fenced && 'Is fenced off for good.',
     load?.storeFailed && 'Takes no writes after a disk error.',
     load?.diskFull && 'Takes no writes: its disk is nearly full.',
@@ -32,7 +33,7 @@ function rowsOf(node) {
   const { member, load } = node;
   const state = `${node.up ? 'Up' : 'Down'}${member.state === 'NORMAL' ? '' : `, ${member.state.toLowerCase()}`}`;
   const tone = !node.up ? 'bad' : member.state !== 'NORMAL' || isImpaired(node) ? 'warn' : 'good';
-  const stored = load
+  const stored = load && !member.coordinatorOnly
     ? [count(load.rows), count(load.tombstones), size(load.bytes), `${age(load.healing.agreedMillisAgo / 1e3)} ago`]
     : ['–', '–', '–', '–'];
   const row = html('tr', {},
