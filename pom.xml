@@ -352,6 +352,7 @@
       <id>bench</id>
       <modules>
         <module>scripts/bench</module>
+        <module>scripts/bench/ring</module>
       </modules>
     </profile>
     <profile>

@@ -5,6 +5,7 @@ import io.ringstore.cli.host.ClusterCommand;
 import io.ringstore.cli.host.NodeCommand;
 import io.ringstore.cli.load.LoadCommand;
 import io.ringstore.cli.local.LocalCommand;
+import io.ringstore.cli.placement.PlacementCommand;
 import io.ringstore.cli.repair.CheckCommand;
 import io.ringstore.cli.repair.RepairCommand;
 import io.ringstore.cli.ring.StatusCommand;
@@ -80,6 +81,7 @@ public final class Main {
           RepairCommand.class,
           CheckCommand.class,
           LoadCommand.class,
+          PlacementCommand.class,
           TokenCommand.class);
 
   @Option(
