@@ -43,6 +43,7 @@
         <include>config/ringstore.service</include>
         <include>config/Dockerfile</include>
         <include>config/kubernetes.yaml</include>
+        <include>config/envoy.yaml</include>
         <include>config/alerts.yaml</include>
         <include>config/dashboard.json</include>
         <include>docs/*.md</include>

@@ -2,9 +2,13 @@ package io.ringstore.client;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
+import io.ringstore.model.failure.Failures;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Configures a {@link RingstoreClient}. Every setting has a default. */
@@ -12,10 +16,18 @@ public final class ClientBuilder {
   private static final int DEFAULT_PORT = 7400;
   private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
+  /** What passes through a header unchanged. */
+  private static final Pattern AFFINITY_KEY = Pattern.compile("[!-~]([ -~]{0,254}[!-~])?");
+
+  /** A ring can have as many entries as the weights add up to. */
+  private static final int MOST_WEIGHT = 10_000;
+
   private List<String> contactPoints = List.of("127.0.0.1:" + DEFAULT_PORT);
   private @Nullable String localDatacenter;
   private Credentials credentials = Credentials.NONE;
   private boolean tokenAware = true;
+  private @Nullable String affinityKey;
+  private Map<String, Integer> affinityWeights = Map.of();
   private Duration timeout = Duration.ofSeconds(10);
   private Duration adminTimeout = Duration.ofSeconds(60);
   private int maxInFlight = 16_384;
@@ -52,10 +64,47 @@ public final class ClientBuilder {
 
   /**
    * With false, requests go only to the contact points, which forward them. That suits a client
-   * that cannot reach the members' own addresses.
+   * that cannot reach the members' own addresses, such as one behind a proxy.
    */
   public ClientBuilder tokenAware(boolean enabled) {
     tokenAware = enabled;
+    return this;
+  }
+
+  /**
+   * Sends all reads and writes to one node, for as long as that is healthy: the one that Envoy's
+   * RING_HASH chooses for this key. The ring is that of the local data centre's coordinators, or of
+   * all its members if it has none; without token routing it is that of the contact points. Every
+   * call also carries the key as the header {@code ringstore-affinity}, for a proxy to hash.
+   *
+   * @param key up to 256 printable ASCII characters, with no space at either end
+   */
+  public ClientBuilder affinityKey(String key) {
+    checkArgument(
+        AFFINITY_KEY.matcher(key).matches(),
+        "an affinity key is 1 to 256 printable ASCII characters with no space at either end, not %s",
+        Failures.quote(key));
+    affinityKey = key;
+    return this;
+  }
+
+  /**
+   * The weights on the ring of {@link #affinityKey}, by "host:port", as Envoy's {@code
+   * load_balancing_weight}. The default is 1, and 0 leaves a node out.
+   */
+  public ClientBuilder affinityWeights(Map<String, Integer> weights) {
+    weights.forEach(
+        (address, weight) ->
+            checkArgument(
+                0 <= weight && weight <= MOST_WEIGHT,
+                "the weight of %s must be from 0 to %s, not %s",
+                address,
+                MOST_WEIGHT,
+                weight));
+    affinityWeights =
+        weights.entrySet().stream()
+            .collect(
+                ImmutableMap.toImmutableMap(each -> address(each.getKey()), Map.Entry::getValue));
     return this;
   }
 
@@ -93,6 +142,8 @@ public final class ClientBuilder {
             credentials,
             localDatacenter,
             tokenAware,
+            affinityKey,
+            affinityWeights,
             timeout,
             adminTimeout,
             maxInFlight,
@@ -101,8 +152,7 @@ public final class ClientBuilder {
 
   private static String address(String text) {
     HostAndPort address = HostAndPort.fromString(text.strip()).withDefaultPort(DEFAULT_PORT);
-    checkArgument(
-        address.getHost().matches("[\\w.:-]+"), "contact point '%s' is not HOST:PORT", text);
+    checkArgument(address.getHost().matches("[\\w.:-]+"), "'%s' is not HOST:PORT", text);
     return address.toString();
   }
 

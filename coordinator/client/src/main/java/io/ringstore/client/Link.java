@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.Status;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.MetadataUtils;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.ringstore.client.wire.FailureStatus;
@@ -81,16 +84,23 @@ final class Link {
   private long openedNanos;
   private long failedOpeningNanos;
   private @Nullable Failure failure;
+  private boolean turnedAway;
 
-  Link(String address, Credentials credentials, EventLoop loop, Listener listener) {
+  Link(String address, Settings settings, EventLoop loop, Listener listener) {
     this.address = address;
     this.loop = loop;
     this.listener = listener;
-    this.channel =
-        credentials
+    NettyChannelBuilder builder =
+        settings
+            .credentials()
             .applyTo(Sockets.connection(address, loop))
-            .withOption(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
-            .build();
+            .withOption(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS);
+    if (settings.affinityKey() != null) {
+      Metadata headers = new Metadata();
+      headers.put(Affinity.HEADER, settings.affinityKey());
+      builder.intercept(MetadataUtils.newAttachHeadersInterceptor(headers));
+    }
+    this.channel = builder.build();
   }
 
   /**
@@ -140,11 +150,23 @@ final class Link {
     return state == State.DOWN && failedOpeningNanos - nanos >= 0 ? failure : null;
   }
 
+  /** Whether the other end was there, and itself ended the last failed stream as unavailable. */
+  boolean wasTurnedAway() {
+    return turnedAway;
+  }
+
   void open() {
     openedNanos = System.nanoTime();
     answered = false;
     owedTicks = 0;
-    stream = PipelineStream.open(channel, loop, this::receive, e -> drop(describe(address, e)));
+    stream = PipelineStream.open(channel, loop, this::receive, this::onEnd);
+  }
+
+  private void onEnd(Throwable error) {
+    Status status = Status.fromThrowable(error);
+    // A failure to connect has a cause. A status that came over the wire has none.
+    turnedAway = status.getCode() == Status.Code.UNAVAILABLE && status.getCause() == null;
+    drop(describe(address, error));
   }
 
   /** The link must be usable. */

@@ -15,6 +15,9 @@ final class Obstacles {
   /** Long enough for an idle link's next ping to bring the time or the epoch. */
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1_500);
 
+  /** Long enough for a proxy's health checks to find that a node is dead, and choose another. */
+  private static final long PROXY_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
   private Obstacles() {}
 
   /** Null while waiting may still help. */
@@ -28,6 +31,11 @@ final class Obstacles {
               .formatted(settings.localDatacenter()));
     }
     if (links.stream().allMatch(link -> link.failureSince(request.readyNanos) != null)) {
+      if (!settings.tokenAware()
+          && links.stream().anyMatch(Link::wasTurnedAway)
+          && nowNanos - request.readyNanos < PROXY_PATIENCE_NANOS) {
+        return null;
+      }
       // A node's refusal of the token says more than another's being down.
       return links.stream()
           .map(link -> requireNonNull(link.failureSince(request.readyNanos)))

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A partition of a linearizable table is different: every client takes the same replica, near or
  * far, because requests share rounds at one coordinator and compete between two.
+ *
+ * <p>A client with an {@link Affinity} does neither while any node on its ring is healthy.
  */
 final class Routes {
   private static final int[] NO_REPLICAS = {};
@@ -31,6 +33,11 @@ final class Routes {
   /** Indexed by member number. Empty when requests are not routed by token. */
   private final @Nullable Peer[] members;
 
+  private final @Nullable Affinity affinity;
+
+  /** Whether the affinity's ring is yet to be learned from the metadata. */
+  private final boolean awaitsRing;
+
   /** {@code links} is by address, and starts with the contact points. */
   Routes(
       Settings settings,
@@ -42,6 +49,19 @@ final class Routes {
     List<Member> members = metadata == null ? List.of() : metadata.cluster().getMembersList();
     Set<String> localAddresses = localAddresses(settings, members, localDc);
     this.local = all.stream().filter(link -> localAddresses.contains(link.address())).toList();
+    String key = settings.affinityKey();
+    List<String> ring =
+        settings.tokenAware()
+            ? Affinity.ringOf(members, localAddresses::contains)
+            : settings.contactPoints();
+    this.affinity =
+        key == null
+            ? null
+            : new Affinity(
+                key,
+                ring.stream().filter(links::containsKey).map(links::get).toList(),
+                settings.affinityWeights());
+    this.awaitsRing = key != null && settings.tokenAware() && metadata == null;
     int highest = members.stream().mapToInt(Member::getNumber).max().orElse(0);
     this.members = new Peer[settings.tokenAware() ? highest + 1 : 0];
     for (Member member : members) {
@@ -71,6 +91,21 @@ final class Routes {
 
   /** Null if no usable node is left that the request has not been told to avoid. */
   @Nullable Link choose(Request<?> request) {
+    if (awaitsRing) {
+      return null;
+    }
+    Link pinned =
+        affinity == null
+            ? null
+            : affinity.choose(
+                link -> takes(link, request) && (!request.localOnly || local.contains(link)));
+    if (pinned == null) {
+      return chooseFreely(request);
+    }
+    return pinned.isUsable() ? pinned : null;
+  }
+
+  private @Nullable Link chooseFreely(Request<?> request) {
     TableSchema table = findTable(request.table);
     int[] replicas = replicas(table, request);
     Link best = null;
@@ -151,13 +186,18 @@ final class Routes {
 
   /**
    * A contact point that is not a member's own address, such as an alias or a proxy, has a known
-   * data centre only if the cluster has just one.
+   * data centre if the cluster has just one. Without token routing, it is taken to be in the one
+   * that the client was told is local.
    */
   static Map<String, String> dcByAddress(Settings settings, List<Member> members) {
     Map<String, String> dcByAddress = new HashMap<>();
     members.forEach(member -> dcByAddress.put(member.getAddress(), member.getDc()));
     if (Set.copyOf(dcByAddress.values()).size() == 1) {
       settings.contactPoints().forEach(a -> dcByAddress.put(a, members.get(0).getDc()));
+    }
+    String told = settings.localDatacenter();
+    if (!settings.tokenAware() && told != null && dcByAddress.containsValue(told)) {
+      settings.contactPoints().forEach(address -> dcByAddress.putIfAbsent(address, told));
     }
     return dcByAddress;
   }

@@ -46,9 +46,7 @@ final class Topology {
     this.loop = loop;
     this.listener = listener;
     this.onChange = onChange;
-    settings
-        .contactPoints()
-        .forEach(a -> links.put(a, new Link(a, settings.credentials(), loop, listener)));
+    settings.contactPoints().forEach(a -> links.put(a, new Link(a, settings, loop, listener)));
     localDc = settings.localDatacenter();
     routes = new Routes(settings, links, null, localDc);
   }
@@ -124,7 +122,7 @@ final class Topology {
     links.keySet().retainAll(wanted);
     for (String address : wanted) {
       if (!links.containsKey(address)) {
-        Link link = new Link(address, settings.credentials(), loop, listener);
+        Link link = new Link(address, settings, loop, listener);
         links.put(address, link);
         link.open();
       }

@@ -74,6 +74,24 @@ final class ScriptedCluster implements AfterEachCallback {
             .build();
   }
 
+  /** Starts members that have no tokens. */
+  List<ScriptedNode> startCoordinators(int count, String dc) throws IOException {
+    Cluster.Builder cluster = metadata.toBuilder().setEpoch(metadata.getEpoch() + 1);
+    for (int i = 0; i < count; i++) {
+      ScriptedNode node = new ScriptedNode(this);
+      nodes.add(node);
+      cluster
+          .addMembersBuilder()
+          .setNumber(nodes.size())
+          .setName("node" + nodes.size())
+          .setAddress(node.address())
+          .setDc(dc)
+          .setCoordinatorOnly(true);
+    }
+    metadata = cluster.build();
+    return List.copyOf(nodes.subList(nodes.size() - count, nodes.size()));
+  }
+
   ScriptedNode node(int index) {
     return nodes.get(index);
   }

@@ -1,7 +1,13 @@
 package io.ringstore.client;
 
+import com.google.common.base.Strings;
 import com.google.common.net.InetAddresses;
+import io.grpc.Metadata;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.v1.AdminServiceGrpc;
@@ -19,6 +25,8 @@ import io.ringstore.v1.TruncateTableRequest;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -43,6 +51,12 @@ final class ScriptedNode {
 
   volatile boolean trustsClock = true;
 
+  /** How many more streams it refuses, as a proxy does whose chosen node is dead. */
+  final AtomicInteger turnsAway = new AtomicInteger();
+
+  /** The affinity header of each call and stream; "" if it had none. */
+  final Set<String> affinityKeys = ConcurrentHashMap.newKeySet();
+
   private final ScriptedCluster cluster;
   private volatile Server server;
   private int port;
@@ -61,6 +75,7 @@ final class ScriptedNode {
         NettyServerBuilder.forAddress(
                 new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port))
             .directExecutor()
+            .intercept(new Headers())
             .addService(new Data())
             .addService(new Admin())
             .addService(new Schema())
@@ -76,6 +91,19 @@ final class ScriptedNode {
 
   void stop() throws InterruptedException {
     server.shutdownNow().awaitTermination();
+  }
+
+  private final class Headers implements ServerInterceptor {
+    @Override
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+        ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+      affinityKeys.add(Strings.nullToEmpty(headers.get(Affinity.HEADER)));
+      if (turnsAway.getAndUpdate(left -> Math.max(0, left - 1)) == 0) {
+        return next.startCall(call, headers);
+      }
+      call.close(Status.UNAVAILABLE.withDescription("no healthy upstream"), new Metadata());
+      return new ServerCall.Listener<>() {};
+    }
   }
 
   private final class Data extends DataServiceGrpc.DataServiceImplBase {

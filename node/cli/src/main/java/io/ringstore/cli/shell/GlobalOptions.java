@@ -79,6 +79,21 @@ public final class GlobalOptions {
       description = "Its token. Default: RINGSTORE_TOKEN_FILE, or the token in RINGSTORE_TOKEN.")
   private @Nullable String tokenFile;
 
+  @Option(
+      names = "--via-proxy",
+      scope = ScopeType.INHERIT,
+      order = 906,
+      description = "Talk only to --host, never to members. Also RINGSTORE_VIA_PROXY=true.")
+  private boolean viaProxy;
+
+  @Option(
+      names = "--affinity-key",
+      paramLabel = "KEY",
+      scope = ScopeType.INHERIT,
+      order = 907,
+      description = "Use the one coordinator that this key hashes to, as Envoy would.")
+  private @Nullable String affinityKey;
+
   public GlobalOptions(Terminal terminal) {
     this.terminal = terminal;
   }
@@ -90,7 +105,24 @@ public final class GlobalOptions {
 
   /** For a client with further settings. */
   public ClientBuilder clientBuilder() {
-    return RingstoreClient.builder().contactPoints(hosts()).credentials(credentials());
+    ClientBuilder builder =
+        RingstoreClient.builder()
+            .contactPoints(hosts())
+            .credentials(credentials())
+            .tokenAware(!isViaProxy());
+    try {
+      return affinityKey == null ? builder : builder.affinityKey(affinityKey);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private boolean isViaProxy() {
+    String given = terminal.environment().getOrDefault("RINGSTORE_VIA_PROXY", "").strip();
+    if (!given.matches("(?i)true|false|")) {
+      throw new UsageException("RINGSTORE_VIA_PROXY must be true or false, not '" + given + "'");
+    }
+    return viaProxy || Boolean.parseBoolean(given);
   }
 
   public Credentials credentials() {

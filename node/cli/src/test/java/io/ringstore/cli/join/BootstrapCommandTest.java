@@ -98,6 +98,35 @@ class BootstrapCommandTest {
     bootstrap(data, 5, "").failed(1, "has been removed", "empty it");
   }
 
+  @Test
+  void aCoordinatorJoinsServesAndLeavesWithNoData() throws Exception {
+    String options = "--name front --role coordinator";
+    assertThat(bootstrap("front", 7, options + " --dry-run").succeeded().out())
+        .contains("No data moves");
+    try {
+      assertThat(bootstrap("front", 7, options).succeeded().out())
+          .contains("is normal, as a coordinator");
+      bootstrap("front", 7, "--role storage").failed(2, "role coordinator");
+
+      JsonNode status =
+          ProcessCluster.CLI
+              .ok("status --json --via-proxy --affinity-key me --host", cluster.address(7))
+              .json();
+      assertThat(status.get("view_of").asText()).isEqualTo("front");
+      assertThat(
+              Stream.of("role", "state", "voter", "tokens", "rows")
+                  .map(field -> status.at("/nodes/3/" + field).asText()))
+          .containsExactly("coordinator", "normal", "true", "0", "0");
+
+      ring.cli().ok("node decommission front --yes");
+      ring.assertWhole(3);
+    } finally {
+      new ProcessFiles(dir.resolve("front.pid"), dir.resolve("front.log"))
+          .process()
+          .ifPresent(ProcessHandle::destroyForcibly);
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
     "6, --name node2, 1, another --name",
@@ -105,6 +134,8 @@ class BootstrapCommandTest {
     "6, --replace node2, 1, node2 is up",
     "6, --replace node9, 2, no node",
     "6, --weight 0, 2, --weight",
+    "6, --role coordinator --weight 2, 2, holds none",
+    "6, --role witness, 2, storage or coordinator",
     "6, --weight 2 --set vnodes=4, 2, give one",
     "6, --set vnode=4, 2, did you mean vnodes",
     "6, --set data_dir=x, 2, data_dir"
