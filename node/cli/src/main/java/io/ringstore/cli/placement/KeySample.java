@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 final class KeySample {
   /** All that any scheme wants to know of a key. */
-  record Key(long token, int slot, long envoyHash) {}
+  record HashedKey(long token, int slot, long envoyHash) {}
 
   private final long[] tokens;
   private final short[] slots;
@@ -48,8 +48,8 @@ final class KeySample {
     return size;
   }
 
-  Key get(int position) {
-    return new Key(tokens[position], slots[position], hashes[position]);
+  HashedKey get(int position) {
+    return new HashedKey(tokens[position], slots[position], hashes[position]);
   }
 
   /** Of how many distinct keys it keeps one: 1 if it has them all. */

@@ -1,6 +1,6 @@
 package io.ringstore.cli.placement;
 
-import io.ringstore.cli.placement.KeySample.Key;
+import io.ringstore.cli.placement.KeySample.HashedKey;
 import java.util.Collections;
 import java.util.List;
 
@@ -24,7 +24,7 @@ record Outcome(
     int moved = 0;
     int needless = 0;
     for (int position = 0; position < keys.size(); position++) {
-      Key key = keys.get(position);
+      HashedKey key = keys.get(position);
       int from = scheme.before().applyAsInt(key);
       int to = scheme.after().applyAsInt(key);
       before[from]++;

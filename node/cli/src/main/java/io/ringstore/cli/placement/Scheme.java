@@ -1,6 +1,6 @@
 package io.ringstore.cli.placement;
 
-import io.ringstore.cli.placement.KeySample.Key;
+import io.ringstore.cli.placement.KeySample.HashedKey;
 import io.ringstore.ring.ConsistentHash;
 import io.ringstore.ring.EnvoyRing;
 import io.ringstore.ring.Newcomer;
@@ -14,7 +14,8 @@ import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /** One way to place keys: the node of a key before a change, and after it. */
-record Scheme(String id, String label, ToIntFunction<Key> before, ToIntFunction<Key> after) {
+record Scheme(
+    String id, String label, ToIntFunction<HashedKey> before, ToIntFunction<HashedKey> after) {
   /** What a node takes by default. */
   private static final int VNODES = 256;
 
@@ -34,15 +35,18 @@ record Scheme(String id, String label, ToIntFunction<Key> before, ToIntFunction<
 
   /** For a scheme that has no memory: it depends only on the nodes. */
   private static Scheme rebuilt(
-      String id, String label, Change change, Function<List<Integer>, ToIntFunction<Key>> build) {
+      String id,
+      String label,
+      Change change,
+      Function<List<Integer>, ToIntFunction<HashedKey>> build) {
     return new Scheme(id, label, build.apply(change.before()), build.apply(change.after()));
   }
 
-  private static ToIntFunction<Key> modulo(List<Integer> nodes) {
+  private static ToIntFunction<HashedKey> modulo(List<Integer> nodes) {
     return key -> nodes.get(Math.floorMod(key.token(), nodes.size()));
   }
 
-  private static ToIntFunction<Key> ring(List<Integer> nodes, int vnodes) {
+  private static ToIntFunction<HashedKey> ring(List<Integer> nodes, int vnodes) {
     ConsistentHash<Integer> ring = new ConsistentHash<>(vnodes, Scheme::name);
     ring.addNodes(nodes);
     return key -> Objects.requireNonNull(ring.getNodeAt(key.token()));
@@ -76,7 +80,7 @@ record Scheme(String id, String label, ToIntFunction<Key> before, ToIntFunction<
   }
 
   /** The addresses are only text to hash. */
-  private static ToIntFunction<Key> envoy(List<Integer> nodes) {
+  private static ToIntFunction<HashedKey> envoy(List<Integer> nodes) {
     List<EnvoyRing.Host<Integer>> hosts = new ArrayList<>();
     for (int node : nodes) {
       String address = "10.0.%s.%s:7400".formatted((node + 1) / 256, (node + 1) % 256);

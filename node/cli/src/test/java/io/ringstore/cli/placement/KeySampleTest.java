@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ringstore.cli.placement.KeySample.Key;
+import io.ringstore.cli.placement.KeySample.HashedKey;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,7 +27,7 @@ class KeySampleTest {
         sample(
             1_000,
             IntStream.concat(new Random(1).ints(20_000, 0, 12_000), IntStream.range(0, 12_000)));
-    Set<Key> all = keys(sample(12_000, IntStream.range(0, 12_000)));
+    Set<HashedKey> all = keys(sample(12_000, IntStream.range(0, 12_000)));
 
     assertThat(clean.oneIn()).isEqualTo(16);
     assertThat(odd.size()).isEqualTo(clean.size()).isBetween(650, 850);
@@ -42,7 +42,7 @@ class KeySampleTest {
     return sample;
   }
 
-  private static Set<Key> keys(KeySample sample) {
+  private static Set<HashedKey> keys(KeySample sample) {
     return IntStream.range(0, sample.size()).mapToObj(sample::get).collect(toSet());
   }
 }
