@@ -7,7 +7,9 @@ import io.ringstore.v1.CheckResponse;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetClusterRequest;
+import io.ringstore.v1.GetHeatRequest;
 import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Heat;
 import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.InitClusterResponse;
 import io.ringstore.v1.LocateRequest;
@@ -44,6 +46,11 @@ public final class AdminClient {
   /** Reports each node's state and load, as the answering node sees them. */
   public ClusterStatus getStatus(GetStatusRequest request) {
     return calls.call(AdminServiceGrpc.getGetStatusMethod(), request, Effect.READ);
+  }
+
+  /** Names the busiest nodes, partitions and ranges of the last seconds. */
+  public Heat getHeat(GetHeatRequest request) {
+    return calls.call(AdminServiceGrpc.getGetHeatMethod(), request, Effect.READ);
   }
 
   /** Names the token and the replicas of a partition. */

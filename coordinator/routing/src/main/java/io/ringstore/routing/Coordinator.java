@@ -31,6 +31,8 @@ public final class Coordinator {
   final Patience pagePatience = new Patience();
   final RandomGenerator random;
   final Proposer proposer;
+  final Crowds crowds;
+  final Sampler sampler;
   private final List<Coordinator> siblings;
   private final Budget inFlight;
   private final long defaultTimeoutNanos;
@@ -47,6 +49,8 @@ public final class Coordinator {
     this.random = random;
     this.siblings = siblings;
     this.proposer = new Proposer(messenger, clock, missedWrites, random);
+    this.crowds = new Crowds(messenger.loop(), inFlight);
+    this.sampler = new Sampler(random);
     this.messenger = messenger;
     this.view = messenger.view();
     this.clock = clock;
@@ -85,12 +89,19 @@ public final class Coordinator {
         asked == 0
             ? defaultTimeoutNanos
             : Math.min(asked, Math.max(LONGEST_NANOS, defaultTimeoutNanos));
+    long now = messenger.loop().nanoTime();
+    task.cost = cost;
     task.start(
-        messenger.loop().nanoTime() + timeout,
+        now,
+        now + timeout,
         result -> {
           inFlight.giveBack(cost);
           done.accept(result.setId(call.getId()).build());
         });
+  }
+
+  public Sampler sampler() {
+    return sampler;
   }
 
   /** The one whose loop runs a partition's rounds, so that a node does not compete with itself. */

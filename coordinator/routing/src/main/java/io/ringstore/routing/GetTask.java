@@ -6,6 +6,7 @@ import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.request.RowPresenter;
 import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.HeatSample;
 import io.ringstore.peer.v1.Read;
 import io.ringstore.routing.quorum.Found;
 import io.ringstore.routing.quorum.ReadRound;
@@ -35,6 +36,9 @@ final class GetTask extends ReadTask implements ReadRound.Listener {
     TableSchema table = metadata.table(request.getTable());
     Key partition = table.keys().partition(request.getPartitionKeyList());
     Key key = table.keys().row(partition, request.getClusteringKeyList());
+    if (!enter(table, partition, HeatSample.Kind.READ)) {
+      return;
+    }
     nowMicros = nowMicros();
     presenter = new RowPresenter(table, request.getProjection(), nowMicros);
     Read.Builder read =

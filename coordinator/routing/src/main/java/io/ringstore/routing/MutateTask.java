@@ -9,6 +9,7 @@ import io.ringstore.model.request.Mutation;
 import io.ringstore.model.row.KeyedRow;
 import io.ringstore.model.row.RowSet;
 import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.HeatSample;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Write;
 import io.ringstore.routing.paxos.Job;
@@ -40,6 +41,9 @@ final class MutateTask extends Task implements WriteRound.Listener {
     Key partition = table.keys().partition(request.getPartitionKeyList());
     if (stamp == 0) {
       stamp = stamp(coordinator.clock);
+    }
+    if (!enter(table, partition, HeatSample.Kind.WRITE)) {
+      return;
     }
     if (table.isLinearizable()) {
       requireOwnQuorum(table, request.getConsistency());

@@ -1,7 +1,10 @@
 package io.ringstore.routing;
 
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
+import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.HeatSample;
 import io.ringstore.v1.Reason;
 
 /** Checks a paged request, and has a page of it read. A round that must start again starts here. */
@@ -23,6 +26,10 @@ final class PageTask extends ReadTask {
     if (plan.limit() < 0 || plan.pageSize() < 0) {
       throw new Refusal(Reason.INVALID_REQUEST, "limit and page_size cannot be negative");
     }
-    new PageReader(this, plan, metadata).readMore();
+    TableSchema table = metadata.table(plan.table());
+    Key partition = plan.partition(table);
+    if (partition == null || enter(table, partition, HeatSample.Kind.READ)) {
+      new PageReader(this, plan, metadata).readMore();
+    }
   }
 }

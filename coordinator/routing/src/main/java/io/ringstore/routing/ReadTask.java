@@ -104,7 +104,10 @@ abstract class ReadTask extends Task {
             Job.reading(
                 (micros, done) ->
                     inRound(owner, micros)
-                        .start(deadlineNanos, result -> done.accept(result.build())),
+                        .start(
+                            owner.messenger.loop().nanoTime(),
+                            deadlineNanos,
+                            result -> done.accept(result.build())),
                 deadlineNanos,
                 listener));
   }

@@ -5,6 +5,7 @@ import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
+import io.ringstore.peer.v1.HeatSample;
 import io.ringstore.routing.paxos.Job;
 import io.ringstore.routing.quorum.Miss;
 import io.ringstore.routing.time.Loop;
@@ -25,11 +26,24 @@ abstract class Task {
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+  private static final Failure CROWDED =
+      Failures.notApplied(
+          Reason.OVERLOADED,
+          "overloaded: this partition has too many requests; see: ringstore top");
+
   final Coordinator coordinator;
   long deadlineNanos;
 
   /** Once set, every failure has an unknown outcome. */
   boolean maybeApplied;
+
+  /** Its {@link Footprint}. 0 for a part of another task, which has been let in already. */
+  long cost;
+
+  private long startNanos;
+
+  /** The partition among whose running requests it counts. */
+  private @Nullable Key entered;
 
   private @Nullable Consumer<Result.Builder> done;
   private long pauseNanos = FIRST_PAUSE_NANOS;
@@ -41,7 +55,8 @@ abstract class Task {
   /** Starts a round from scratch, under this metadata. May throw {@link Refusal}. */
   abstract void attempt(Metadata metadata);
 
-  final void start(long deadline, Consumer<Result.Builder> whenDone) {
+  final void start(long now, long deadline, Consumer<Result.Builder> whenDone) {
+    startNanos = now;
     deadlineNanos = deadline;
     done = whenDone;
     attempt();
@@ -53,6 +68,35 @@ abstract class Task {
     } catch (RuntimeException e) {
       abort(e);
     }
+  }
+
+  /** Whether the attempt may go on. If not, it has been refused, or is made again in its turn. */
+  final boolean enter(TableSchema table, Key partition, HeatSample.Kind kind) {
+    if (entered != null || cost == 0) {
+      return true;
+    }
+    boolean sharesRound = table.isLinearizable() && kind == HeatSample.Kind.WRITE;
+    Crowds.Entry entry = coordinator.crowds.enter(partition, this, sharesRound);
+    coordinator.sampler.note(partition, entry == Crowds.Entry.SHED ? HeatSample.Kind.SHED : kind);
+    if (entry == Crowds.Entry.RUN) {
+      entered = partition;
+    } else if (entry == Crowds.Entry.SHED) {
+      shed();
+    }
+    return entry == Crowds.Entry.RUN;
+  }
+
+  final void admit(Key partition) {
+    entered = partition;
+    attempt();
+  }
+
+  final void shed() {
+    fail(CROWDED);
+  }
+
+  final boolean isHalfOver(long nowNanos) {
+    return nowNanos - startNanos > deadlineNanos - nowNanos;
   }
 
   public void onMissed(Miss miss) {
@@ -77,6 +121,9 @@ abstract class Task {
     done = null;
     if (waiting != null) {
       waiting.accept(result);
+      if (entered != null) {
+        coordinator.crowds.leave(entered, this);
+      }
     }
   }
 

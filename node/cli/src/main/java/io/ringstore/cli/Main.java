@@ -10,6 +10,7 @@ import io.ringstore.cli.repair.CheckCommand;
 import io.ringstore.cli.repair.RepairCommand;
 import io.ringstore.cli.ring.StatusCommand;
 import io.ringstore.cli.ring.TokenCommand;
+import io.ringstore.cli.ring.TopCommand;
 import io.ringstore.cli.rows.AddCommand;
 import io.ringstore.cli.rows.DeleteCommand;
 import io.ringstore.cli.rows.GetCommand;
@@ -26,6 +27,7 @@ import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.topology.PlanCommand;
 import io.ringstore.cli.topology.RebalanceCommand;
+import io.ringstore.cli.topology.SlotsCommand;
 import io.ringstore.cli.transfer.ExportCommand;
 import io.ringstore.cli.transfer.ImportCommand;
 import io.ringstore.cluster.member.Release;
@@ -65,8 +67,10 @@ public final class Main {
           TlsCommand.class,
           AccessCommand.class,
           StatusCommand.class,
+          TopCommand.class,
           PlanCommand.class,
           RebalanceCommand.class,
+          SlotsCommand.class,
           KeyspaceCommand.class,
           TableCommand.class,
           PutCommand.class,

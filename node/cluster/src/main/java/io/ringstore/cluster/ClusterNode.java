@@ -3,6 +3,9 @@ package io.ringstore.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.ringstore.cluster.backup.Backups;
+import io.ringstore.cluster.load.LoadSurvey;
+import io.ringstore.cluster.load.RecentTraffic;
+import io.ringstore.cluster.load.StoredSizes;
 import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Generations;
 import io.ringstore.cluster.member.Heartbeats;
@@ -39,7 +42,9 @@ import io.ringstore.storage.Store;
 import io.ringstore.v1.CheckRequest;
 import io.ringstore.v1.CheckResponse;
 import io.ringstore.v1.ClusterStatus;
+import io.ringstore.v1.GetHeatRequest;
 import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Heat;
 import io.ringstore.v1.NodeLoad;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.RepairRequest;
@@ -87,6 +92,9 @@ public final class ClusterNode {
   private final Healing healing;
   private final StatusReport status;
   private final Backups backups;
+  private final List<Lane> lanes = new CopyOnWriteArrayList<>();
+  private final RecentTraffic recentTraffic;
+  private final LoadSurvey survey;
   private final CompletableFuture<Retirement> retired = new CompletableFuture<>();
   private volatile boolean serving;
 
@@ -120,7 +128,6 @@ public final class ClusterNode {
     commits =
         new Commits(
             messenger, membership, metadataLog, world.random(), store.threads().background());
-    plans = new Plans(messenger, membership, commits, store.threads().background());
     driver = new PlanDriver(messenger, membership, commits);
     // Links of its own, so that a large copy never keeps a heartbeat waiting.
     Messenger bulk = new Lane(this, control, CONTROL_TICK, world.peers()).messenger();
@@ -137,6 +144,9 @@ public final class ClusterNode {
     healing =
         new Healing(repair, messenger, hints, settings.repairInterval(), settings.purgeDelay());
     mover = new Mover(repair);
+    recentTraffic = new RecentTraffic(control, lanes);
+    survey = new LoadSurvey(bulk, store.threads().background());
+    plans = new Plans(messenger, membership, commits, survey, store.threads().background());
     status = new StatusReport(messenger, store, healing);
     backups =
         new Backups(
@@ -159,6 +169,7 @@ public final class ClusterNode {
               mover.start();
               driver.start();
               backups.start();
+              recentTraffic.start();
               return true;
             });
   }
@@ -171,6 +182,7 @@ public final class ClusterNode {
   public Lane newLane(Loop loop, Function<Transport.Inbox, Transport> peers) {
     Lane lane = new Lane(this, loop, DATA_TICK, peers);
     coordinators.add(lane.coordinator());
+    lanes.add(lane);
     return lane;
   }
 
@@ -218,6 +230,10 @@ public final class ClusterNode {
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
     return onControl(() -> unlessRetired(status).ofCluster(request))
         .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime()).build());
+  }
+
+  public CompletableFuture<Heat> heat(GetHeatRequest request) {
+    return onControl(() -> unlessRetired(survey).heat(request));
   }
 
   public CompletableFuture<UpgradeResponse> upgrade(UpgradeRequest request) {
@@ -289,6 +305,17 @@ public final class ClusterNode {
           completedFuture(done.setLoad(status.ofThisNode(request.getReportLoad().getKeyspace())));
       case REPORT_MOVES ->
           completedFuture(done.setMoves(mover.report().setVoting(metadataLog.isVoting())));
+      case REPORT_HEAT -> recentTraffic.report(request.getReportHeat()).thenApply(done::setHeat);
+      case REPORT_SIZES ->
+          CompletableFuture.supplyAsync(
+              () ->
+                  done.setSizes(
+                      StoredSizes.report(
+                          request.getReportSizes(),
+                          membership.metadata(),
+                          store,
+                          membership.self())),
+              store.threads().background());
       default -> healing.answer(from, request);
     };
   }

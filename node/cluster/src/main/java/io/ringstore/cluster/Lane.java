@@ -1,5 +1,6 @@
 package io.ringstore.cluster;
 
+import io.ringstore.cluster.load.RecentTraffic;
 import io.ringstore.cluster.replica.ReplicaReads;
 import io.ringstore.cluster.replica.ReplicaWrites;
 import io.ringstore.model.failure.Failures;
@@ -15,6 +16,7 @@ import io.ringstore.v1.Call;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -22,13 +24,14 @@ import java.util.function.Function;
  * A node's work on one event loop: a coordinator, a replica, and links of its own to every peer. A
  * request stays on the loop that its connection belongs to, so the fast path takes no lock.
  */
-public final class Lane {
+public final class Lane implements RecentTraffic.Source {
   private final ClusterNode node;
   private final Loop loop;
   private final ReplicaReads reads;
   private final ReplicaWrites writes;
   private final Messenger messenger;
   private final Coordinator coordinator;
+  private long served;
 
   Lane(ClusterNode node, Loop loop, Duration tick, Function<Transport.Inbox, Transport> peers) {
     this.node = node;
@@ -89,6 +92,7 @@ public final class Lane {
     }
     if (request.hasWrite() || request.hasRead() || request.hasPrepare()) {
       node.traffic.note();
+      served++;
     }
     switch (request.getKindCase()) {
       case WRITE -> writes.write(request, reply);
@@ -98,6 +102,18 @@ public final class Lane {
       case ACCEPT -> writes.accept(request, reply);
       default -> node.control(from, request, answer -> loop.execute(() -> reply.accept(answer)));
     }
+  }
+
+  @Override
+  public CompletableFuture<RecentTraffic.Reading> read() {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          RecentTraffic.Reading reading =
+              new RecentTraffic.Reading(coordinator.sampler().take(), served);
+          served = 0;
+          return reading;
+        },
+        loop);
   }
 
   Coordinator coordinator() {

@@ -109,7 +109,7 @@ final class StatusReport {
   private CompletableFuture<NodeStatus> of(Member member, double owns, String keyspace) {
     NodeStatus.Builder status =
         NodeStatus.newBuilder()
-            .setMember(member.toBuilder().clearTokens())
+            .setMember(member.toBuilder().clearTokens().clearExtraTokens())
             .setTokens(member.getTokensCount())
             .setOwns(owns);
     if (!view.isAlive(member.getNumber())) {

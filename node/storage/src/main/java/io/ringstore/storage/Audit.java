@@ -30,6 +30,7 @@ public record Audit(long entries, boolean matched) {
     boolean isRight() {
       return !kept.unaudited
           && Arrays.equals(actual.digests, kept.digests)
+          && Arrays.equals(actual.sizes, kept.sizes)
           && Arrays.equals(actual.counts, kept.counts);
     }
   }
@@ -97,13 +98,16 @@ public record Audit(long entries, boolean matched) {
       TokenRange segment = actual.range.part(i, Segments.PER_RANGE);
       if (segment != null) {
         Delta delta = new Delta(table, segment.first());
+        if (i == 0) {
+          Arrays.setAll(delta.counts, kind -> actual.counts[kind] - kept.counts[kind]);
+        }
+        delta.setBytes(actual.sizes[i] - kept.sizes[i]);
         delta.digest = actual.digests[i] - kept.digests[i];
         delta.freeDue = actual.freeDue(i);
         delta.purgeDue = actual.purgeDue(i);
         corrections.add(delta);
       }
     }
-    Arrays.setAll(corrections.get(0).counts, i -> actual.counts[i] - kept.counts[i]);
     return corrections;
   }
 }

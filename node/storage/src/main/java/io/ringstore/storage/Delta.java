@@ -51,12 +51,16 @@ final class Delta {
     delta.digest = sign * delete.hash();
     delta.counts[Count.TOMBSTONES.ordinal()] = sign;
     delta.counts[Count.RANGE_DELETES.ordinal()] = sign;
-    delta.counts[Count.BYTES.ordinal()] = (long) sign * delete.size();
+    delta.setBytes((long) sign * delete.size());
     if (sign > 0) {
       delta.freeDue = Tally.AT_ONCE;
       delta.purgeDue = delete.version().deleteDue();
     }
     return delta;
+  }
+
+  void setBytes(long bytes) {
+    counts[Count.BYTES.ordinal()] = bytes;
   }
 
   private void add(KeyedRow stored, int sign) {

@@ -90,6 +90,12 @@ public final class Ledger {
     return tally == null ? new long[Segments.PER_RANGE] : tally.digests.clone();
   }
 
+  /** The bytes in each segment of a range. They mean nothing while it is unaudited. */
+  public synchronized long[] segmentSizes(int range) {
+    Tally tally = tallies.get(range);
+    return tally == null ? new long[Segments.PER_RANGE] : tally.sizes.clone();
+  }
+
   public synchronized boolean holdsAnythingIn(int segment) {
     Tally tally = tallies.get(Segments.rangeOf(segment));
     return tally != null && tally.digests[Segments.indexOf(segment)] != 0;
@@ -223,6 +229,7 @@ public final class Ledger {
       tally.changedSinceCheckpoint = true;
       if (index == first) {
         Arrays.setAll(tally.counts, i -> tally.counts[i] + old.counts[i]);
+        tally.sizes[0] += old.count(Count.BYTES);
       }
     }
   }

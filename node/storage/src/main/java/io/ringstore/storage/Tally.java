@@ -15,6 +15,7 @@ final class Tally {
 
   final TokenRange range;
   final long[] digests = new long[Segments.PER_RANGE];
+  final long[] sizes = new long[Segments.PER_RANGE];
   final long[] counts = new long[Count.KINDS];
   long digest;
   boolean changedSinceCheckpoint;
@@ -34,6 +35,7 @@ final class Tally {
     for (int i = 0; i < digests.length; i++) {
       digests[i] = record.getDigests(i);
       digest += digests[i];
+      sizes[i] += record.getSizes(i);
     }
     Arrays.setAll(counts, i -> counts[i] + record.getCounts(i));
     unaudited |= record.getUnaudited();
@@ -43,6 +45,7 @@ final class Tally {
     return TallyRecord.newBuilder()
         .setFirstToken(range.first())
         .addAllDigests(Longs.asList(digests))
+        .addAllSizes(Longs.asList(sizes))
         .addAllCounts(Longs.asList(counts))
         .setUnaudited(unaudited)
         .build();
@@ -62,6 +65,7 @@ final class Tally {
     int segment = range.partOf(delta.token, Segments.PER_RANGE);
     digests[segment] += delta.digest;
     digest += delta.digest;
+    sizes[segment] += delta.counts[Count.BYTES.ordinal()];
     for (int i = 0; i < counts.length; i++) {
       counts[i] += delta.counts[i];
     }

@@ -126,9 +126,9 @@ public final class Key implements Comparable<Key> {
 
   @Override
   public int hashCode() {
-    // The token is already a hash of the partition key; rows of a partition differ at the end.
+    // The token does not stand for the partition key: all keys with one hash tag share theirs.
     int hash = (int) token();
-    for (int i = Math.max(HEADER_BYTES, bytes.length - 24); i < bytes.length; i++) {
+    for (int i = HEADER_BYTES; i < bytes.length; i++) {
       hash = 31 * hash + bytes[i];
     }
     return hash;

@@ -5,8 +5,10 @@ import io.ringstore.ring.RingNode;
 import io.ringstore.ring.TokenRing;
 import io.ringstore.v1.Member;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -27,6 +29,17 @@ public final class Layout {
         member.getDc(),
         member.getRack(),
         Longs.toArray(member.getTokensList()));
+  }
+
+  /** A member with its own tokens only, whose number is its weight. */
+  public static RingNode withoutExtraTokens(Member member) {
+    Set<Long> extra = new HashSet<>(member.getExtraTokensList());
+    return ringNode(
+        member.toBuilder()
+            .clearTokens()
+            .addAllTokens(
+                member.getTokensList().stream().filter(token -> !extra.contains(token)).toList())
+            .build());
   }
 
   /** In the order of the ring's nodes. */

@@ -51,6 +51,8 @@ final class Placements {
                     ? member.toBuilder()
                         .clearTokens()
                         .addAllTokens(plan.getTokensOrThrow(member.getNumber()).getTokensList())
+                        .clearExtraTokens()
+                        .addAllExtraTokens(plan.getTokensOrThrow(member.getNumber()).getExtraList())
                         .build()
                     : member)
         .toList();

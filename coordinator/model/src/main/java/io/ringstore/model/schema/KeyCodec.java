@@ -12,6 +12,8 @@ import io.ringstore.model.key.Key;
 import io.ringstore.model.value.SortableBytes;
 import io.ringstore.model.value.StoredForms;
 import io.ringstore.ring.Murmur3;
+import io.ringstore.ring.RedisSlots;
+import io.ringstore.v1.Partitioner;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Value;
 import java.nio.ByteBuffer;
@@ -38,11 +40,17 @@ public final class KeyCodec {
   private static final int LONG_PART = 0x80;
 
   private final int table;
+  private final boolean bySlot;
   private final List<ColumnSchema> partitionKey;
   private final List<ColumnSchema> clusteringKey;
 
-  KeyCodec(int table, List<ColumnSchema> partitionKey, List<ColumnSchema> clusteringKey) {
+  KeyCodec(
+      int table,
+      Partitioner partitioner,
+      List<ColumnSchema> partitionKey,
+      List<ColumnSchema> clusteringKey) {
     this.table = table;
+    this.bySlot = partitioner == Partitioner.REDIS_SLOTS;
     this.partitionKey = partitionKey;
     this.clusteringKey = clusteringKey;
   }
@@ -86,7 +94,9 @@ public final class KeyCodec {
           "partition key column %s cannot be empty",
           partitionKey.get(0).name());
     }
-    ByteBuffer key = Key.header(table, Murmur3.token(hashedForm(parts, size)), size + lengths);
+    byte[] hashed = hashedForm(parts, size);
+    long token = bySlot ? RedisSlots.token(RedisSlots.slot(hashed)) : Murmur3.token(hashed);
+    ByteBuffer key = Key.header(table, token, size + lengths);
     for (ByteString part : parts) {
       if (part.size() < LONG_PART) {
         key.put((byte) part.size());

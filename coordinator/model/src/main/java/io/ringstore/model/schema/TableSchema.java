@@ -48,7 +48,8 @@ public final class TableSchema {
       byName.put(column.name(), column);
       byId[column.id()] = column;
     }
-    keys = new KeyCodec(definition.getId(), partitionKey, clusteringKey);
+    keys =
+        new KeyCodec(definition.getId(), definition.getPartitioner(), partitionKey, clusteringKey);
   }
 
   public static TableSchema of(Table definition) {

@@ -25,6 +25,10 @@ public final class Budget {
     return true;
   }
 
+  public boolean isHalfUsed() {
+    return used.get() >= limit / 2;
+  }
+
   public long used() {
     return used.get();
   }

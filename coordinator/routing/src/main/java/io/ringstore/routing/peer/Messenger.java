@@ -7,8 +7,11 @@ import io.ringstore.peer.v1.Verdict;
 import io.ringstore.routing.time.Loop;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -101,6 +104,21 @@ public final class Messenger implements Transport.Inbox {
     long epoch = request.getEpoch() != 0 ? request.getEpoch() : view.metadata().epoch();
     send(member, request.setId(call.id()).setEpoch(epoch).build());
     return call.reply();
+  }
+
+  /** The same request to each of some members that is alive. The replies are by member number. */
+  public CompletableFuture<SortedMap<Integer, Reply>> callLiving(
+      Collection<Integer> members, Request.Builder request, Duration timeout) {
+    SortedMap<Integer, Reply> replies = new TreeMap<>();
+    CompletableFuture<?>[] calls =
+        members.stream()
+            .filter(view::isAlive)
+            .map(
+                member ->
+                    call(member, request.clone(), timeout)
+                        .thenAccept(reply -> replies.put(member, reply)))
+            .toArray(CompletableFuture<?>[]::new);
+    return CompletableFuture.allOf(calls).thenApply(done -> replies);
   }
 
   /** Has reads avoid a member that kept one waiting, until it next answers. */

@@ -166,7 +166,7 @@ public final class LoadTable {
   }
 
   private static Table withoutIds(Table table) {
-    Table.Builder bare = table.toBuilder().clearId();
+    Table.Builder bare = table.toBuilder().clearId().clearPartitioner();
     bare.getPartitionKeyBuilderList().forEach(Column.Builder::clearId);
     bare.getClusteringKeyBuilderList().forEach(Column.Builder::clearId);
     bare.getColumnsBuilderList().forEach(Column.Builder::clearId);

@@ -9,6 +9,7 @@ import io.ringstore.cli.shell.Terminal;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.text.ValueText;
 import io.ringstore.ring.Murmur3;
+import io.ringstore.ring.RedisSlots;
 import io.ringstore.v1.Partitioner;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,7 +29,11 @@ import picocli.CommandLine.Parameters;
       "Print the token of each key, with no cluster.",
       "It is the token that Cassandra gives a text or blob key. For other keys, use `locate`."
     },
-    footer = {"  ringstore token ann bob", "  ringstore token --hex 00ff"})
+    footer = {
+      "  ringstore token ann bob",
+      "  ringstore token --hex 00ff",
+      "  ringstore token --partitioner redis-slots '{user1}.cart'"
+    })
 public final class TokenCommand implements Callable<Integer> {
   private final Terminal terminal;
 
@@ -42,7 +47,7 @@ public final class TokenCommand implements Callable<Integer> {
       names = "--partitioner",
       paramLabel = "NAME",
       converter = PartitionerText.class,
-      description = "How keys become tokens. Default: murmur3.")
+      description = "murmur3 (default), or redis-slots for the key's slot in Redis Cluster.")
   Partitioner partitioner = Partitioner.MURMUR3;
 
   TokenCommand(Terminal terminal) {
@@ -55,7 +60,7 @@ public final class TokenCommand implements Callable<Integer> {
       readKeys();
     }
     for (String key : keys) {
-      terminal.out().println(Murmur3.token(hex ? parseHex(key, "") : key.getBytes(UTF_8)));
+      terminal.out().println(place(hex ? parseHex(key, "") : key.getBytes(UTF_8)));
     }
     return ExitStatus.DONE;
   }
@@ -67,12 +72,16 @@ public final class TokenCommand implements Callable<Integer> {
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       number++;
       byte[] key = hex ? parseHex(line, "line " + number + ": ") : line.getBytes(ISO_8859_1);
-      terminal.out().println(Murmur3.token(key));
+      terminal.out().println(place(key));
       // The check flushes, which answers a caller that waits before it sends the next key.
       if ((!lines.ready() || number % 4096 == 0) && terminal.out().checkError()) {
         return;
       }
     }
+  }
+
+  private long place(byte[] key) {
+    return partitioner == Partitioner.REDIS_SLOTS ? RedisSlots.slot(key) : Murmur3.token(key);
   }
 
   private static byte[] parseHex(String key, String where) {

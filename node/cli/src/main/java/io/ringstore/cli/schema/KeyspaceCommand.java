@@ -39,7 +39,8 @@ public final class KeyspaceCommand {
       description = "Create a keyspace.",
       footer = {
         "  ringstore keyspace create shop --rf 3",
-        "  ringstore keyspace create shop --rf east=3,west=2"
+        "  ringstore keyspace create shop --rf east=3,west=2",
+        "  ringstore keyspace create carts --partitioner redis-slots"
       })
   static final class Create implements Runnable, Writes {
     private final GlobalOptions options;
@@ -59,7 +60,8 @@ public final class KeyspaceCommand {
         names = "--partitioner",
         paramLabel = "NAME",
         converter = PartitionerText.class,
-        description = "How keys become tokens. Default: murmur3, as in Cassandra.")
+        description =
+            "murmur3 (default) places keys as Cassandra does; redis-slots by Redis Cluster's slots, with hash tags.")
     private Partitioner partitioner = Partitioner.MURMUR3;
 
     @Option(

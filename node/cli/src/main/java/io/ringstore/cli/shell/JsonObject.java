@@ -2,6 +2,8 @@ package io.ringstore.cli.shell;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.ringstore.cli.text.JsonRows;
+import io.ringstore.v1.Value;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -16,7 +18,7 @@ public final class JsonObject {
 
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-  /** Takes null, a string, a number, a boolean, an object, or a list of those. */
+  /** Takes null, a string, a number, a boolean, a column's value, an object, or a list of those. */
   public JsonObject put(String name, @Nullable Object value) {
     fields.put(name, value);
     return this;
@@ -49,6 +51,8 @@ public final class JsonObject {
         write(json, element);
       }
       json.writeEndArray();
+    } else if (value instanceof Value typed) {
+      JsonRows.write(json, typed);
     } else {
       json.writeObject(value);
     }

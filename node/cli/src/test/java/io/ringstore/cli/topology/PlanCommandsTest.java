@@ -10,6 +10,7 @@ import io.ringstore.cli.fixture.EmbeddedCluster;
 import io.ringstore.cli.fixture.Ring;
 import io.ringstore.cli.fixture.Run;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -69,6 +70,47 @@ class PlanCommandsTest {
   }
 
   @Test
+  void slotsMoveWithTheirKeysAndHashTagsKeepKeysTogether() throws Exception {
+    cli.ok("keyspace create carts --rf 1 --partitioner redis-slots");
+    cli.ok("table create carts.t --partition-key k:text --column v:int");
+    List<String> keys = List.of("{user1}.cart", "{user1}.profile");
+    keys.forEach(key -> cli.ok("put carts.t v=1 k=" + key));
+    assertThat(cli.ok("token --partitioner redis-slots", keys.toArray()).lines())
+        .containsExactly("8106", "8106");
+    String gainer = replicaOf(keys.get(0)).equals("node1") ? "node2" : "node1";
+
+    assertThat(cli.ok("slots move 8100-8199 7 --to", gainer).out())
+        .contains("move 101 of the slots 7-8199 to " + gainer);
+
+    for (String key : keys) {
+      assertThat(replicaOf(key)).isEqualTo(gainer);
+      assertThat(cli.ok("get carts.t --json k=" + key).json().get("v").asInt()).isEqualTo(1);
+    }
+    Run list = cli.ok("slots list --json");
+    assertThat(list.column("count").stream().mapToInt(Integer::parseInt).sum()).isEqualTo(16_384);
+    assertThat(
+            cli.ok("slots list --keyspace k --json").column("count").stream()
+                .mapToInt(Integer::parseInt)
+                .sum())
+        .isEqualTo(3 * 16_384);
+    cli.ok("slots move 0-16383 --to node3");
+    assertThat(cli.ok("slots list").out()).containsPattern("node3 +dc1 +16384 +0-16383\n");
+    assertThat(ring.copies()).isEqualTo(3 * Ring.ROWS + keys.size());
+
+    eventually(
+        () ->
+            assertThat(cli.ok("top carts").out())
+                .containsPattern("carts.t +k=\\{user1}.cart .* node3"));
+    assertThat(cli.ok("top carts.t --limit 1 --json").json().at("/partitions/0/key/k").asText())
+        .isIn(keys);
+    cli.ok("table drop carts.t --yes");
+    cli.ok("keyspace drop carts --yes");
+    cli.ok("rebalance");
+    assertThat(cli.ok("status --json").json().findValuesAsText("tokens")).containsOnly("16");
+    ring.assertWhole(3);
+  }
+
+  @Test
   void aCancelledPlanFailsTheCommandThatWaitsForIt() throws Exception {
     cli.ok("plan throttle 1");
     CompletableFuture<Run> waiting =
@@ -120,6 +162,11 @@ class PlanCommandsTest {
         "node ok-to-stop node9 | 2 | no node",
         "keyspace alter none --rf 1 | 2 | no keyspace",
         "rebalance --by luck | 2 | ownership",
+        "slots move 16384 --to node1 | 2 | from 0 to 16383",
+        "slots move 9-7 --to node1 | 2 | names no slots",
+        "slots move 7 --to node9 | 2 | no node",
+        "top --seconds 61 | 2 | from 1 to 60",
+        "top none | 2 | no keyspace",
         "rebalance --accept-data-loss | 2 | --yes",
         "plan cancel | 1 | no plan",
         "plan throttle fast | 2 | not a rate",
@@ -130,5 +177,9 @@ class PlanCommandsTest {
     assertThat(refused.status()).isEqualTo(status);
     assertThat(refused.err()).contains(cause);
     assertThat(ring.states()).isEqualTo(ALL_UP);
+  }
+
+  private static String replicaOf(String key) {
+    return cli.ok("locate carts.t --json k=" + key).json().at("/replicas/0").asText();
   }
 }

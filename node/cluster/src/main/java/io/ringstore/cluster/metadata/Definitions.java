@@ -35,10 +35,6 @@ public final class Definitions {
   public static Keyspace keyspace(
       Keyspace asked, int factorEach, Set<String> dcs, Map<String, Integer> nodes) {
     requireName("keyspace", asked.getName());
-    if (asked.getPartitioner() == Partitioner.UNRECOGNIZED) {
-      throw invalid("unknown partitioner");
-    }
-
     if ((asked.getReplicationCount() == 0) == (factorEach == 0)) {
       throw invalid("give either a replication factor of at least 1, or one for each data centre");
     }
@@ -74,8 +70,16 @@ public final class Definitions {
     return Keyspace.newBuilder()
         .setName(asked.getName())
         .putAllReplication(factors)
-        .setPartitioner(Partitioner.MURMUR3)
+        .setPartitioner(partitioner(asked.getPartitioner()))
         .build();
+  }
+
+  static Partitioner partitioner(Partitioner asked) {
+    return switch (asked) {
+      case PARTITIONER_UNSPECIFIED, MURMUR3 -> Partitioner.MURMUR3;
+      case REDIS_SLOTS -> asked;
+      case UNRECOGNIZED -> throw invalid("unknown partitioner");
+    };
   }
 
   /** The table with canonical type names, and its columns numbered from 1. */

@@ -47,7 +47,9 @@ public final class RestoreTransition {
    * ids, by which its rows name them.
    */
   public static Table definition(Table asked) {
-    Table.Builder table = Definitions.table(asked).toBuilder();
+    Table.Builder table =
+        Definitions.table(asked).toBuilder()
+            .setPartitioner(Definitions.partitioner(asked.getPartitioner()));
     int last = table.getPartitionKeyCount() + table.getClusteringKeyCount();
     for (int i = 0; i < asked.getColumnsCount(); i++) {
       int id = asked.getColumns(i).getId();
@@ -118,6 +120,13 @@ public final class RestoreTransition {
     String keyspace = TableSchema.keyspaceOf(table.getName());
     if (!keyspaces.containsKey(keyspace)) {
       throw new Refusal(Reason.UNKNOWN_KEYSPACE, "there is no keyspace %s", keyspace);
+    }
+    if (keyspaces.get(keyspace).getPartitioner() != table.getPartitioner()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "keyspace %s has another partitioner than the backup of %s; restore it into a new keyspace, from which export and import can copy it",
+          keyspace,
+          table.getName());
     }
     int id = state.getLastTableId() + 1;
     int lastColumnId = Iterables.getLast(TableSchema.allColumns(table)).getId();

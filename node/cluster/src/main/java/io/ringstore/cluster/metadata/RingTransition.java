@@ -83,7 +83,13 @@ final class RingTransition {
     int number = state.getLastMemberNumber() + 1;
     members.put(
         number,
-        node.toBuilder().setNumber(number).clearTokens().clearVoter().clearFenced().build());
+        node.toBuilder()
+            .setNumber(number)
+            .clearTokens()
+            .clearExtraTokens()
+            .clearVoter()
+            .clearFenced()
+            .build());
     state
         .setLastMemberNumber(number)
         .putArrivals(

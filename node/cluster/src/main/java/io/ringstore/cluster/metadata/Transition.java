@@ -143,9 +143,10 @@ public final class Transition {
     if (existing != null && !(request.getIfNotExists() && existing.equals(keyspace))) {
       throw new Refusal(
           Reason.ALREADY_EXISTS,
-          "keyspace %s already exists, with replication %s",
+          "keyspace %s already exists, with replication %s%s",
           keyspace.getName(),
-          new TreeMap<>(existing.getReplicationMap()));
+          new TreeMap<>(existing.getReplicationMap()),
+          existing.getPartitioner() == keyspace.getPartitioner() ? "" : " and another partitioner");
     }
     Limits.check("the cluster", keyspaces.size(), Limits.KEYSPACES, "keyspaces with this one");
   }
@@ -176,8 +177,9 @@ public final class Transition {
   }
 
   private void createTable(CreateTableRequest request) {
-    Table table = Definitions.table(request.getTable());
-    before.keyspace(TableSchema.keyspaceOf(table.getName()));
+    Table asked = Definitions.table(request.getTable());
+    Keyspace keyspace = before.keyspace(TableSchema.keyspaceOf(asked.getName()));
+    Table table = asked.toBuilder().setPartitioner(keyspace.getPartitioner()).build();
     Table existing = tables.get(table.getName());
     if (existing == null) {
       Limits.check("the cluster", tables.size() + 1L, Limits.TABLES, "tables with this one");

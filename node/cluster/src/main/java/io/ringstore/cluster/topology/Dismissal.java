@@ -8,6 +8,7 @@ import io.ringstore.peer.v1.RunningPlan;
 import io.ringstore.v1.NodeNames;
 import io.ringstore.v1.Plan;
 import io.ringstore.v1.StartPlanRequest;
+import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntPredicate;
@@ -48,6 +49,6 @@ final class Dismissal {
 
   /** The same nodes may leave or be removed as in a plan, and it is described alike. */
   private RunningPlan planned(Metadata metadata) {
-    return new Planner(metadata, alive).plan(request).build();
+    return new Planner(metadata, alive).plan(request, List.of()).build();
   }
 }

@@ -1,7 +1,9 @@
 package io.ringstore.cluster.topology;
 
+import com.google.common.collect.Maps;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.MoveReport;
+import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.ReportMoves;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.routing.peer.Messenger;
@@ -9,7 +11,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -23,24 +24,12 @@ final class MoveReports {
   /** By member number. One that did not answer is left out. */
   static CompletableFuture<Map<Integer, MoveReport>> gather(
       Messenger messenger, Collection<Integer> members) {
-    Map<Integer, MoveReport> reports = new TreeMap<>();
-    CompletableFuture<?>[] calls =
-        members.stream()
-            .filter(messenger.view()::isAlive)
-            .map(
-                member ->
-                    messenger
-                        .call(
-                            member,
-                            Request.newBuilder().setReportMoves(ReportMoves.getDefaultInstance()),
-                            TIMEOUT)
-                        .thenAccept(
-                            reply ->
-                                reports.compute(
-                                    member,
-                                    (number, none) -> reply.hasMoves() ? reply.getMoves() : null)))
-            .toArray(CompletableFuture<?>[]::new);
-    return CompletableFuture.allOf(calls).thenApply(done -> reports);
+    return messenger
+        .callLiving(
+            members, Request.newBuilder().setReportMoves(ReportMoves.getDefaultInstance()), TIMEOUT)
+        .thenApply(
+            replies ->
+                Maps.transformValues(Maps.filterValues(replies, Reply::hasMoves), Reply::getMoves));
   }
 
   /**

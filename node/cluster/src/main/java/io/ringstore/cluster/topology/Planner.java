@@ -4,6 +4,7 @@ import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.metadata.Definitions;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Layout;
@@ -19,6 +20,7 @@ import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeNames;
 import io.ringstore.v1.Reason;
+import io.ringstore.v1.Rebalance;
 import io.ringstore.v1.ReplicationChange;
 import io.ringstore.v1.StartPlanRequest;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,7 +37,7 @@ import java.util.stream.Stream;
  * Works out the placement that a change leads to. It decides nothing about safety: transitions do.
  */
 final class Planner {
-  private static final int USUAL_REPLICATION = 3;
+  static final int USUAL_REPLICATION = 3;
 
   /** Keeps a plan within the size of a metadata command; more nodes wait for the next. */
   private static final int TOKENS_AT_ONCE = 64_000;
@@ -48,13 +51,21 @@ final class Planner {
     this.alive = alive;
   }
 
-  /** May throw {@link Refusal}. */
-  RunningPlan.Builder plan(StartPlanRequest request) {
+  /** {@code loads} is what a rebalance by size or heat has measured. May throw {@link Refusal}. */
+  RunningPlan.Builder plan(StartPlanRequest request, List<Load> loads) {
     switch (request.getChangeCase()) {
       case DECOMMISSION -> leave(request.getDecommission(), true);
       case REMOVE -> leave(request.getRemove(), false);
       case REPLICATION -> replicate(request.getReplication());
-      case REBALANCE -> rebalance();
+      case REBALANCE -> {
+        Rebalance.Measure by = request.getRebalance().getBy();
+        if (by == Rebalance.Measure.SIZE || by == Rebalance.Measure.HEAT) {
+          rearrange(ring -> ring.relieve(by, loads));
+        } else {
+          evenOutOwnership();
+        }
+      }
+      case MOVE_SLOTS -> rearrange(ring -> ring.moveSlots(request.getMoveSlots()));
       case JOIN -> join(arrivals(metadata, NodeRole.STORAGE).toList());
       case CHANGE_NOT_SET ->
           throw new Refusal(Reason.INVALID_REQUEST, "the request names no change");
@@ -84,14 +95,26 @@ final class Planner {
         newcomers.computeIfAbsent(member.getDc(), dc -> new ArrayList<>()).add(member);
         steps.add("join " + member.getName());
       } else {
-        give(member, dead.getTokensList());
+        give(member, dead.getTokensList(), dead.getExtraTokensList());
         give(dead, List.of());
         plan.addDead(dead.getNumber());
-        ring.set(ring.indexOf(dead), member.toBuilder().addAllTokens(dead.getTokensList()).build());
+        ring.set(
+            ring.indexOf(dead),
+            member.toBuilder()
+                .addAllTokens(dead.getTokensList())
+                .addAllExtraTokens(dead.getExtraTokensList())
+                .build());
         steps.add("replace " + dead.getName() + " with " + member.getName());
       }
     }
-    List<RingNode> nodes = new ArrayList<>(Lists.transform(ring, Layout::ringNode));
+    List<RingNode> nodes = new ArrayList<>(Lists.transform(ring, Layout::withoutExtraTokens));
+    // In a data centre of their own, extra tokens are taken, but weigh on nobody.
+    long[] extra =
+        ring.stream()
+            .flatMap(member -> member.getExtraTokensList().stream())
+            .mapToLong(token -> token)
+            .toArray();
+    nodes.add(new RingNode("", "", "", extra));
     newcomers.forEach(
         (dc, members) -> {
           List<Newcomer> asked =
@@ -159,13 +182,13 @@ final class Planner {
                 .join(new TreeMap<>(next.getReplicationMap())));
   }
 
-  private void rebalance() {
+  private void evenOutOwnership() {
     List<Member> holders = metadata.layout().holders();
-    List<RingNode> nodes = new ArrayList<>(Lists.transform(holders, Layout::ringNode));
+    List<RingNode> nodes = new ArrayList<>(Lists.transform(holders, Layout::withoutExtraTokens));
     for (String dc : metadata.layout().nodesByDc().keySet()) {
       List<RingNode> even = TokenAllocator.rebalance(List.copyOf(nodes), usualFactor(dc));
       for (int i = 0; i < nodes.size(); i++) {
-        if (nodes.get(i).dc().equals(dc) && !nodes.get(i).equals(even.get(i))) {
+        if (nodes.get(i).dc().equals(dc) && !Layout.ringNode(holders.get(i)).equals(even.get(i))) {
           nodes.set(i, even.get(i));
           give(holders.get(i), Longs.asList(even.get(i).tokens()));
         }
@@ -174,10 +197,28 @@ final class Planner {
     plan.setDescription("rebalance by ownership");
   }
 
+  /** {@code change} gives its description. */
+  private void rearrange(Function<Rearranger, String> change) {
+    Rearranger ring = new Rearranger(metadata);
+    plan.setDescription(change.apply(ring));
+    for (Member member : ring.holders()) {
+      if (!member.equals(metadata.member(member.getNumber()))) {
+        give(member, member.getTokensList(), member.getExtraTokensList());
+      }
+    }
+  }
+
   private void give(Member member, List<Long> tokens) {
+    give(member, tokens, List.of());
+  }
+
+  private void give(Member member, List<Long> tokens, List<Long> extra) {
     plan.putTokens(
         member.getNumber(),
-        RunningPlan.Tokens.newBuilder().addAllTokens(tokens.stream().sorted().toList()).build());
+        RunningPlan.Tokens.newBuilder()
+            .addAllTokens(tokens.stream().sorted().toList())
+            .addAllExtra(extra)
+            .build());
   }
 
   private Arrival arrival(Member member) {

@@ -1,6 +1,8 @@
 package io.ringstore.cluster.topology;
 
 import com.google.common.collect.Sets;
+import io.ringstore.cluster.load.Load;
+import io.ringstore.cluster.load.LoadSurvey;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.Fences;
@@ -51,12 +53,19 @@ public final class Plans {
   private final Membership membership;
   private final Commits commits;
   private final Executor background;
+  private final LoadSurvey survey;
 
-  public Plans(Messenger messenger, Membership membership, Commits commits, Executor background) {
+  public Plans(
+      Messenger messenger,
+      Membership membership,
+      Commits commits,
+      LoadSurvey survey,
+      Executor background) {
     this.messenger = messenger;
     this.membership = membership;
     this.commits = commits;
     this.background = background;
+    this.survey = survey;
   }
 
   public CompletableFuture<ClusterState> admit(JoinRequest request) {
@@ -67,10 +76,17 @@ public final class Plans {
     if (Dismissal.isAskedBy(request, membership.metadata())) {
       return new Dismissal(request, membership::isAlive).start(membership.metadata(), commits);
     }
+    return survey
+        .measure(request.getRebalance().getBy())
+        .thenComposeAsync(loads -> start(request, loads), messenger.loop());
+  }
+
+  private CompletableFuture<Plan> start(StartPlanRequest request, List<Load> loads) {
     if (request.getDryRun()) {
       return CompletableFuture.supplyAsync(
           () ->
-              PlanView.of(preview(request, membership.metadata()), membership::isAlive).toBuilder()
+              PlanView.of(preview(request, loads, membership.metadata()), membership::isAlive)
+                  .toBuilder()
                   .clearId()
                   .build(),
           background);
@@ -83,7 +99,8 @@ public final class Plans {
     return commits
         .make(
             metadata ->
-                Command.newBuilder().setStartPlan(preview(request, metadata).state().getPlan()))
+                Command.newBuilder()
+                    .setStartPlan(preview(request, loads, metadata).state().getPlan()))
         .thenApply(made -> PlanView.of(made, membership::isAlive));
   }
 
@@ -239,7 +256,7 @@ public final class Plans {
   }
 
   /** The metadata as it would be with the plan started. */
-  private Metadata preview(StartPlanRequest request, Metadata now) {
+  private Metadata preview(StartPlanRequest request, List<Load> loads, Metadata now) {
     Metadata base = now;
     for (JoinPreview.Node node : request.getJoin().getNodesList()) {
       Member.Builder member =
@@ -266,7 +283,7 @@ public final class Plans {
         Transition.apply(
             base,
             Command.newBuilder()
-                .setStartPlan(new Planner(base, membership::isAlive).plan(request))
+                .setStartPlan(new Planner(base, membership::isAlive).plan(request, loads))
                 .build());
     if (!request.hasJoin()) {
       requireAlive(started, request.getAcceptDataLoss());

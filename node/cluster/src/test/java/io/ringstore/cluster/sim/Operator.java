@@ -12,6 +12,7 @@ import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.JoinRequest;
+import io.ringstore.ring.RedisSlots;
 import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.NodeNames;
@@ -19,6 +20,7 @@ import io.ringstore.v1.Plan;
 import io.ringstore.v1.PlanStatus;
 import io.ringstore.v1.Rebalance;
 import io.ringstore.v1.ReplicationChange;
+import io.ringstore.v1.SlotMove;
 import io.ringstore.v1.StartPlanRequest;
 import java.util.Arrays;
 import java.util.List;
@@ -58,6 +60,18 @@ final class Operator {
         Keyspace.newBuilder().setName("sim").putAllReplication(new TreeMap<>(factors));
     return StartPlanRequest.newBuilder()
         .setReplication(ReplicationChange.newBuilder().setKeyspace(keyspace));
+  }
+
+  static StartPlanRequest.Builder rebalance(Rebalance.Measure by) {
+    return StartPlanRequest.newBuilder().setRebalance(Rebalance.newBuilder().setBy(by));
+  }
+
+  static StartPlanRequest.Builder moveSlots(int first, int last, String to) {
+    return StartPlanRequest.newBuilder()
+        .setMoveSlots(
+            SlotMove.newBuilder()
+                .setTo(to)
+                .addSlots(SlotMove.Slots.newBuilder().setFirst(first).setLast(last)));
   }
 
   /** From now on asks this node, rather than any that serves. */
@@ -129,8 +143,8 @@ final class Operator {
             () -> start(decommission(anyMember().number)),
             this::destroy,
             this::changeReplication,
-            () ->
-                start(StartPlanRequest.newBuilder().setRebalance(Rebalance.getDefaultInstance())));
+            () -> start(rebalance(Rebalance.Measure.forNumber((int) timeline.between(1, 3)))),
+            this::moveSomeSlots);
     for (long count = timeline.between(1, 4); count > 0; count--) {
       long at = timeline.between(0, nanos);
       later(at, kinds.get(timeline.random.nextInt(kinds.size())));
@@ -224,6 +238,12 @@ final class Operator {
     } else if (member != null) {
       start(remove(dead.number));
     }
+  }
+
+  private void moveSomeSlots() {
+    int first = timeline.random.nextInt(RedisSlots.COUNT);
+    int last = (int) timeline.between(first, RedisSlots.COUNT - 1);
+    start(moveSlots(first, last, cluster.metadata().nameOf(anyMember().number)));
   }
 
   private void changeReplication() {

@@ -22,10 +22,13 @@ import io.ringstore.storage.Ledger;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.CreateKeyspaceRequest;
+import io.ringstore.v1.DropKeyspaceRequest;
+import io.ringstore.v1.DropTableRequest;
 import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.NodeLoad;
+import io.ringstore.v1.Partitioner;
 import io.ringstore.v1.QueryRequest;
 import io.ringstore.v1.Result;
 import java.time.Duration;
@@ -108,6 +111,18 @@ final class SimCluster {
   /** Three nodes that each hold everything. */
   static SimCluster ofThree(NodeSettings settings) {
     return new SimCluster(new Timeline(1), 3, 3, 4, settings);
+  }
+
+  /** Creates the keyspace and its one table again, with Redis Cluster's slots. */
+  void placeBySlots() {
+    Keyspace.Builder keyspace =
+        committed.keyspace("sim").toBuilder().setPartitioner(Partitioner.REDIS_SLOTS);
+    change(Command.newBuilder().setDropTable(DropTableRequest.newBuilder().setName(TABLE)));
+    change(Command.newBuilder().setDropKeyspace(DropKeyspaceRequest.newBuilder().setName("sim")));
+    change(
+        Command.newBuilder()
+            .setCreateKeyspace(CreateKeyspaceRequest.newBuilder().setKeyspace(keyspace)));
+    change(Calls.createTable());
   }
 
   SimNode node(int number) {

@@ -95,6 +95,9 @@ public final class Simulation {
     }
     SimCluster cluster =
         new SimCluster(timeline, places, replicas, (int) timeline.between(1, 4), settings);
+    if (timeline.chance(0.2)) {
+      cluster.placeBySlots();
+    }
     OrderedClients ordered =
         new OrderedClients(cluster, timeline.chance(twoDcs ? 0.6 : 0.1) ? "dc1" : "");
     plant.accept(cluster);

@@ -3,12 +3,14 @@ package io.ringstore.cluster.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Comparators;
+import com.google.common.primitives.Ints;
 import io.ringstore.cluster.sim.History.Level;
 import io.ringstore.cluster.sim.History.RowId;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Outcome;
+import io.ringstore.v1.Partitioner;
 import io.ringstore.v1.Projection;
 import io.ringstore.v1.QueryRequest;
 import io.ringstore.v1.Result;
@@ -49,7 +51,7 @@ final class Workload {
   void schedule(int writes, long nanos) {
     for (int i = 0; i < writes; i++) {
       // A few partitions are contended; the rest lie still for long enough to be purged.
-      int partition = timeline.random.nextInt(timeline.chance(0.4) ? 2 : PARTITIONS);
+      int partition = keyOf(timeline.random.nextInt(timeline.chance(0.4) ? 2 : PARTITIONS));
       int row = timeline.random.nextInt(ROWS);
       long at = timeline.between(0, nanos);
       timeline.after(at, () -> write(partition, row));
@@ -87,8 +89,16 @@ final class Workload {
       scan.setPageToken(result.getPage().getNextPageToken());
     } while (!scan.getPageToken().isEmpty());
     for (int partition = 0; partition < PARTITIONS; partition++) {
-      record(partition, 0, ROWS - 1, rows, invoked, Level.SETTLED);
+      record(keyOf(partition), 0, ROWS - 1, rows, invoked, Level.SETTLED);
     }
+  }
+
+  /** Under slots, the key's bytes hold one of a few hash tags, so that partitions share tokens. */
+  private int keyOf(int index) {
+    boolean bySlots = cluster.table().definition().getPartitioner() == Partitioner.REDIS_SLOTS;
+    return bySlots
+        ? Ints.fromBytes((byte) '{', (byte) (index % 5), (byte) '}', (byte) index)
+        : index;
   }
 
   private void write(int partition, int row) {

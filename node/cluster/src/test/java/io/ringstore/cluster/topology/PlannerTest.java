@@ -1,5 +1,6 @@
 package io.ringstore.cluster.topology;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -156,7 +157,8 @@ class PlannerTest {
         apply(
             metadata,
             Command.newBuilder()
-                .setStartPlan(new Planner(metadata, member -> true).plan(request.build()))));
+                .setStartPlan(
+                    new Planner(metadata, member -> true).plan(request.build(), List.of()))));
   }
 
   private static Metadata complete(Metadata running) {

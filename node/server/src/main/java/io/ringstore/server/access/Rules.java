@@ -14,6 +14,7 @@ import io.ringstore.v1.CheckRequest;
 import io.ringstore.v1.DataServiceGrpc;
 import io.ringstore.v1.DropKeyspaceRequest;
 import io.ringstore.v1.DropTableRequest;
+import io.ringstore.v1.GetHeatRequest;
 import io.ringstore.v1.GetTableRequest;
 import io.ringstore.v1.LocateRequest;
 import io.ringstore.v1.RepairRequest;
@@ -100,6 +101,7 @@ final class Rules {
     scoped(Need.ADMIN, SchemaServiceGrpc.getTruncateTableMethod(), TruncateTableRequest::getName);
     scoped(Need.ADMIN, SchemaServiceGrpc.getDropTableMethod(), DropTableRequest::getName);
     scoped(Need.ADMIN, SchemaServiceGrpc.getDropKeyspaceMethod(), DropKeyspaceRequest::getName);
+    scoped(Need.ADMIN, AdminServiceGrpc.getGetHeatMethod(), GetHeatRequest::getScope);
     scoped(Need.ADMIN, AdminServiceGrpc.getRepairMethod(), RepairRequest::getScope);
     scoped(Need.ADMIN, AdminServiceGrpc.getCheckMethod(), CheckRequest::getScope);
     methods(

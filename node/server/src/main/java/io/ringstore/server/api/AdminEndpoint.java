@@ -13,7 +13,9 @@ import io.ringstore.v1.CheckResponse;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.ClusterStatus;
 import io.ringstore.v1.GetClusterRequest;
+import io.ringstore.v1.GetHeatRequest;
 import io.ringstore.v1.GetStatusRequest;
+import io.ringstore.v1.Heat;
 import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.InitClusterResponse;
 import io.ringstore.v1.LocateRequest;
@@ -57,6 +59,11 @@ public final class AdminEndpoint extends AdminServiceGrpc.AdminServiceImplBase {
   @Override
   public void getStatus(GetStatusRequest request, StreamObserver<ClusterStatus> caller) {
     Unary.answer(caller, () -> presence.require().status(request));
+  }
+
+  @Override
+  public void getHeat(GetHeatRequest request, StreamObserver<Heat> caller) {
+    Unary.answer(caller, () -> presence.require().heat(request));
   }
 
   @Override
