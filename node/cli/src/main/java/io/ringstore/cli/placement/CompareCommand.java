@@ -31,6 +31,9 @@ final class CompareCommand implements Callable<Integer> {
   private static final int GENERATED_KEYS = 1_000_000;
   private static final int SAMPLE_KEYS = 2_000_000;
 
+  /** New nodes times all nodes, from where the allocator needs seconds. */
+  private static final int SLOW_JOINS = 2_000;
+
   private final GlobalOptions options;
   private final Terminal terminal;
 
@@ -70,6 +73,9 @@ final class CompareCommand implements Callable<Integer> {
     int added = add != null ? add : remove != null ? 0 : 1;
     Change change = new Change(nodes, added, remove != null ? remove : 0);
     KeySample keys = file == null ? generate() : read(file);
+    if (change.added() * change.involved() > SLOW_JOINS) {
+      terminal.note("Choosing tokens for " + change.added() + " new nodes; this takes a while.");
+    }
     List<Outcome> outcomes =
         Scheme.all(change).stream().map(scheme -> Outcome.measure(scheme, change, keys)).toList();
     ComparisonView view = new ComparisonView(change, keys, outcomes);

@@ -19,7 +19,7 @@ record ComparisonView(Change change, KeySample keys, List<Outcome> outcomes) {
     int after = change.after().size();
     out.printf(
         Locale.ROOT,
-        "%s, from %,d to %,d nodes. At best, %s move.%n%n",
+        "%s, from %,d to %,d nodes. To stay even, at least %s must move.%n%n",
         describeKeys(),
         change.nodes(),
         after,

@@ -72,7 +72,8 @@ class CompareCommandTest {
             .lines();
 
     assertThat(lines.get(0))
-        .isEqualTo("2 keys (3 with repeats), from 1 to 2 nodes. At best, 100.0% move.");
+        .isEqualTo(
+            "2 keys (3 with repeats), from 1 to 2 nodes. To stay even, at least 100.0% must move.");
     assertThat(lines.subList(3, 10)).allMatch(line -> line.matches(".* 100.0%  █{16} +0.0%"));
     // The keys share a hash tag, so one of the two nodes has both.
     assertThat(lines.get(8)).matches("Redis slots +\\+0.0% +\\+100.0%  █{16} .*");
