@@ -35,14 +35,14 @@ class ArrangementTest {
               long token = RedisSlots.token(slot);
               int[] old = before.apply(token);
               int[] now = after.apply(token);
-              return slot < first || slot > last
-                  ? Arrays.equals(old, now)
-                      && Arrays.equals(lesserBefore.apply(token), lesserAfter.apply(token))
-                  : now[0] == gainer
+              return (slot < first || slot > last)
+                  ? (Arrays.equals(old, now)
+                      && Arrays.equals(lesserBefore.apply(token), lesserAfter.apply(token)))
+                  : (now[0] == gainer
                       && now.length == rf
                       && IntStream.of(now)
                           .skip(1)
-                          .allMatch(node -> IntStream.of(old).anyMatch(was -> was == node));
+                          .allMatch(node -> IntStream.of(old).anyMatch(was -> was == node)));
             };
         assertThat(IntStream.range(0, RedisSlots.COUNT).filter(isRight.negate()).limit(3))
             .as("seed %d: %d-%d to %d", seed, first, last, gainer)

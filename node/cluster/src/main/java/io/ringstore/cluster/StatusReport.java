@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.ringstore.cluster.member.Release;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.topology.Availabilities;
+import io.ringstore.model.metadata.Layout;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.model.schema.TableSchema;
@@ -110,7 +111,8 @@ final class StatusReport {
     NodeStatus.Builder status =
         NodeStatus.newBuilder()
             .setMember(member.toBuilder().clearTokens().clearExtraTokens())
-            .setTokens(member.getTokensCount())
+            .setTokens(Layout.weight(member))
+            .setExtraTokens(member.getExtraTokensCount())
             .setOwns(owns);
     if (!view.isAlive(member.getNumber())) {
       return completedFuture(status.build());

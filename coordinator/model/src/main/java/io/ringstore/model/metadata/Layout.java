@@ -31,7 +31,12 @@ public final class Layout {
         Longs.toArray(member.getTokensList()));
   }
 
-  /** A member with its own tokens only, whose number is its weight. */
+  /** The number of a member's own tokens. */
+  public static int weight(Member member) {
+    return member.getTokensCount() - member.getExtraTokensCount();
+  }
+
+  /** A member with its own tokens only. */
   public static RingNode withoutExtraTokens(Member member) {
     Set<Long> extra = new HashSet<>(member.getExtraTokensList());
     return ringNode(

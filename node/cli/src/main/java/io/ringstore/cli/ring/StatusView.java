@@ -68,7 +68,7 @@ final class StatusView {
           member.getAddress(),
           member.getDc(),
           member.getRack(),
-          Integer.toString(node.getTokens()),
+          node.getTokens() + (node.getExtraTokens() == 0 ? "" : "+" + node.getExtraTokens()),
           AmountText.percent(node.getOwns()),
           coordinator ? coordinatorLabel(member) : bar(node.getOwns()),
           node.hasLoad() ? String.format(Locale.ROOT, "%,d", load.getRows()) : "?",
@@ -165,6 +165,7 @@ final class StatusView {
         .put("voter", member.getVoter())
         .put("fenced", member.getFenced())
         .put("tokens", node.getTokens())
+        .put("extra_tokens", node.getExtraTokens())
         .put("owns", node.getOwns())
         .put("rows", node.hasLoad() ? load.getRows() : null)
         .put("tombstones", node.hasLoad() ? load.getTombstones() : null)

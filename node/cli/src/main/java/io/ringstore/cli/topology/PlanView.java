@@ -133,7 +133,9 @@ public final class PlanView {
   }
 
   private long bytes(Move move) {
-    return Math.round(move.getShare() * copyBytes.getOrDefault(move.getKeyspace(), 0.0));
+    return move.hasBytes()
+        ? move.getBytes()
+        : Math.round(move.getShare() * copyBytes.getOrDefault(move.getKeyspace(), 0.0));
   }
 
   private long totalBytes() {

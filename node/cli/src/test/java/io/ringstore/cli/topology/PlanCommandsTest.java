@@ -105,8 +105,9 @@ class PlanCommandsTest {
         .isIn(keys);
     cli.ok("table drop carts.t --yes");
     cli.ok("keyspace drop carts --yes");
+    assertThat(cli.ok("status").out()).containsPattern("node3 .* 16\\+\\d+ ");
     cli.ok("rebalance");
-    assertThat(cli.ok("status --json").json().findValuesAsText("tokens")).containsOnly("16");
+    assertThat(cli.ok("status --json").json().findValuesAsText("extra_tokens")).containsOnly("0");
     ring.assertWhole(3);
   }
 

@@ -3,6 +3,7 @@ package io.ringstore.cluster.load;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import io.ringstore.model.key.Key;
+import io.ringstore.model.metadata.Layout;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.ColumnSchema;
 import io.ringstore.model.schema.TableSchema;
@@ -104,14 +105,14 @@ final class HeatView {
     for (Member member : metadata.layout().holders()) {
       if (reports.containsKey(member.getNumber())) {
         served.merge(member.getDc(), servedBy(member), Double::sum);
-        weights.merge(member.getDc(), weight(member), Integer::sum);
+        weights.merge(member.getDc(), Layout.weight(member), Integer::sum);
       }
     }
     List<NodeHeat> nodes = new ArrayList<>();
     for (Member member : metadata.layout().holders()) {
       double due =
           served.getOrDefault(member.getDc(), 0.0)
-              * weight(member)
+              * Layout.weight(member)
               / weights.getOrDefault(member.getDc(), 1);
       nodes.add(
           NodeHeat.newBuilder()
@@ -179,9 +180,5 @@ final class HeatView {
     return reports
         .getOrDefault(member.getNumber(), HeatReport.getDefaultInstance())
         .getServedPerSecond();
-  }
-
-  private static int weight(Member member) {
-    return member.getTokensCount() - member.getExtraTokensCount();
   }
 }

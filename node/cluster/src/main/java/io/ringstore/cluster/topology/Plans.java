@@ -30,6 +30,7 @@ import io.ringstore.v1.NodeProgress;
 import io.ringstore.v1.Plan;
 import io.ringstore.v1.PlanStatus;
 import io.ringstore.v1.Reason;
+import io.ringstore.v1.Rebalance;
 import io.ringstore.v1.RecoverMetadataRequest;
 import io.ringstore.v1.RecoverMetadataResponse;
 import io.ringstore.v1.StartPlanRequest;
@@ -82,10 +83,12 @@ public final class Plans {
   }
 
   private CompletableFuture<Plan> start(StartPlanRequest request, List<Load> loads) {
+    List<Load> sizes = request.getRebalance().getBy() == Rebalance.Measure.SIZE ? loads : List.of();
     if (request.getDryRun()) {
       return CompletableFuture.supplyAsync(
           () ->
-              PlanView.of(preview(request, loads, membership.metadata()), membership::isAlive)
+              PlanView.of(
+                      preview(request, loads, membership.metadata()), membership::isAlive, sizes)
                   .toBuilder()
                   .clearId()
                   .build(),
@@ -101,7 +104,7 @@ public final class Plans {
             metadata ->
                 Command.newBuilder()
                     .setStartPlan(preview(request, loads, metadata).state().getPlan()))
-        .thenApply(made -> PlanView.of(made, membership::isAlive));
+        .thenApply(made -> PlanView.of(made, membership::isAlive, sizes));
   }
 
   public CompletableFuture<CancelPlanResponse> cancel() {

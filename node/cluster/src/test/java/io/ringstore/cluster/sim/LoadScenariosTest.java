@@ -3,14 +3,17 @@ package io.ringstore.cluster.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.model.metadata.Shift;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.GetHeatRequest;
 import io.ringstore.v1.Heat;
 import io.ringstore.v1.Member;
+import io.ringstore.v1.Move;
 import io.ringstore.v1.NodeHeat;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.PartitionHeat;
+import io.ringstore.v1.Plan;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Rebalance.Measure;
 import io.ringstore.v1.Result;
@@ -47,8 +50,13 @@ class LoadScenariosTest extends WithOperator {
         .forEach(key -> cluster.call(1, Calls.of(Calls.put(key, 0, key))));
     cluster.timeline.runFor(Timeline.SECONDS);
     assertThat(fullest()).isGreaterThan(1.9);
+    int[] empty =
+        IntStream.rangeClosed(1, 6).filter(node -> cluster.load(node).getBytes() == 0).toArray();
 
-    rebalance(Measure.SIZE);
+    Plan plan = rebalance(Measure.SIZE);
+    assertThat(plan.getMovesList().stream().mapToLong(Move::getBytes).sum())
+        .as("what the plan foresaw, against what the nodes that were empty now hold")
+        .isEqualTo(IntStream.of(empty).mapToLong(node -> cluster.load(node).getBytes()).sum());
     assertThat(fullest()).isLessThan(1.1);
     assertThat(cluster.replicasAreIdentical()).isTrue();
 
@@ -194,8 +202,10 @@ class LoadScenariosTest extends WithOperator {
     return bytes.getMax() / bytes.getAverage();
   }
 
-  private void rebalance(Measure by) {
-    cluster.await(operator.askThrough(1).start(Operator.rebalance(by)));
+  @CanIgnoreReturnValue
+  private Plan rebalance(Measure by) {
+    Plan plan = cluster.await(operator.askThrough(1).start(Operator.rebalance(by)));
     cluster.awaitRest();
+    return plan;
   }
 }
