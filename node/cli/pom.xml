@@ -90,7 +90,7 @@
           </execution>
           <execution>
             <id>native-libraries</id>
-            <phase>package</phase>
+            <phase>process-classes</phase>
             <goals><goal>unpack-dependencies</goal></goals>
             <configuration>
               <includeArtifactIds>rocksdbjni,netty-transport-native-epoll,netty-tcnative-boringssl-static</includeArtifactIds>
@@ -109,7 +109,11 @@
         <configuration>
           <!-- These tests mostly wait for nodes. -->
           <forkCount>3</forkCount>
+          <!-- The slowest, which are in the top package, go first. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
+            <!-- Nodes find native/ there, and need not each unpack RocksDB. -->
+            <ringstore.build>${project.build.directory}</ringstore.build>
             <ringstore.portShare>+${surefire.forkNumber}</ringstore.portShare>
             <ringstore.scripts>${project.basedir}/../../scripts</ringstore.scripts>
           </systemPropertyVariables>

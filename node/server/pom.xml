@@ -118,7 +118,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait for elections and timeouts. -->
-          <forkCount>2</forkCount>
+          <forkCount>5</forkCount>
+          <!-- The slowest, those of Raft, go first. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <!-- Maven would empty a value that is nothing but the placeholder. -->
             <fork>+${surefire.forkNumber}</fork>

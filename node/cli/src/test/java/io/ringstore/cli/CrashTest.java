@@ -48,7 +48,7 @@ class CrashTest {
 
   @BeforeAll
   static void start(@TempDir Path dir) {
-    cluster = ProcessCluster.up(dir, "");
+    cluster = ProcessCluster.up(dir, "--set vnodes=16");
     cli = cluster.cli();
     cli.ok("keyspace create k --rf 3");
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ringstore.cli.fixture.Cli;
 import io.ringstore.cli.fixture.Run;
 import io.ringstore.cli.shell.Terminal;
+import io.ringstore.cluster.member.Release;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,6 +44,11 @@ class MainTest {
           .forEach(listed -> commands.add(command + " " + listed.group(1)));
     }
     assertThat(commands).contains(" demo", " local destroy", " table alter", " node start");
+  }
+
+  @Test
+  void theVersionIsTheReleaseThatNodesReport() {
+    assertThat(cli.ok("--version").lines()).containsExactly("ringstore " + Release.VERSION);
   }
 
   @Test

@@ -35,7 +35,8 @@ class PurgeTest {
   static void start(@TempDir Path dir) {
     cluster =
         ProcessCluster.up(
-            dir, "--set max_hints=0 --set purge_delay=" + PURGE_DELAY.toSeconds() + "s");
+            dir,
+            "--set vnodes=16 --set max_hints=0 --set purge_delay=" + PURGE_DELAY.toSeconds() + "s");
     cli = cluster.cli();
   }
 

@@ -52,6 +52,19 @@ class StatusCommandTest {
   }
 
   @Test
+  void anUpgradeWithNoNewerLevelAsksNothingAndChangesNothing() {
+    JsonNode epoch = cli.ok("status --json").json().get("epoch");
+
+    assertThat(cli.ok("cluster upgrade").out()).contains("the newest that every node knows");
+    JsonNode levels = cli.ok("cluster upgrade --json").json();
+
+    assertThat(levels.get("new_level").asInt())
+        .isPositive()
+        .isEqualTo(levels.get("old_level").asInt());
+    assertThat(cli.ok("status --json").json().get("epoch")).isEqualTo(epoch);
+  }
+
+  @Test
   void jsonCountsOwnershipOfTheRingOrOfAKeyspace() {
     JsonNode ring = cli.ok("--json status").json();
     assertThat(ring.get("epoch").asLong()).isPositive();

@@ -21,7 +21,7 @@ class RowCommandsTest {
 
   @BeforeAll
   static void start(@TempDir Path dir) throws Exception {
-    cluster = EmbeddedCluster.start(dir, 3);
+    cluster = EmbeddedCluster.start(dir, 3, "vnodes=16");
     cli = cluster.cli();
     cli.ok("keyspace create k");
     cli.ok(
