@@ -58,7 +58,7 @@ public final class AccessClient {
     return calls.call(AccessServiceGrpc.getListTokensMethod(), request, Effect.READ);
   }
 
-  /** Returns once every live node refuses the token. */
+  /** Returns once every node refuses the token, but for those that the response names. */
   public RevokeTokenResponse revokeToken(RevokeTokenRequest request) {
     return calls.call(AccessServiceGrpc.getRevokeTokenMethod(), request, Effect.CHANGE);
   }

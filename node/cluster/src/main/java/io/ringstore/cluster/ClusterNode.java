@@ -13,6 +13,7 @@ import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.member.NodeFiles;
 import io.ringstore.cluster.member.Retirement;
 import io.ringstore.cluster.metadata.Commits;
+import io.ringstore.cluster.metadata.Mandate;
 import io.ringstore.cluster.metadata.MetadataLog;
 import io.ringstore.cluster.metadata.Upgrade;
 import io.ringstore.cluster.repair.Healing;
@@ -86,7 +87,7 @@ public final class ClusterNode {
   private final Heartbeats heartbeats;
   private final MetadataLog metadataLog;
   private final Commits commits;
-  private final Plans plans;
+  private final Function<Mandate, Plans> plans;
   private final PlanDriver driver;
   private final Mover mover;
   private final Healing healing;
@@ -146,7 +147,14 @@ public final class ClusterNode {
     mover = new Mover(repair);
     recentTraffic = new RecentTraffic(control, lanes);
     survey = new LoadSurvey(bulk, store.threads().background());
-    plans = new Plans(messenger, membership, commits, survey, store.threads().background());
+    plans =
+        mandate ->
+            new Plans(
+                messenger,
+                membership,
+                commits.under(mandate),
+                survey,
+                store.threads().background());
     status = new StatusReport(messenger, store, healing);
     backups =
         new Backups(
@@ -207,13 +215,25 @@ public final class ClusterNode {
     return clock;
   }
 
+  /** Makes a change of this node's own. */
   public CompletableFuture<Metadata> commit(Command.Builder change) {
-    return onControl(() -> commits.make(metadata -> change));
+    return commit(Mandate.OWN, change).thenApply(Commits.Made::metadata);
+  }
+
+  /** Makes a change that a client has asked for. */
+  public CompletableFuture<Commits.Made> commit(Mandate mandate, Command.Builder change) {
+    return onControl(() -> commits.under(mandate).makeAndConfirm(metadata -> change));
   }
 
   /** Runs a request about plans on the loop that owns them. */
   public <T> CompletableFuture<T> plans(Function<Plans, CompletableFuture<T>> request) {
-    return onControl(() -> request.apply(unlessRetired(plans)));
+    return plans(Mandate.OWN, request);
+  }
+
+  /** The same for a client's request. */
+  public <T> CompletableFuture<T> plans(
+      Mandate mandate, Function<Plans, CompletableFuture<T>> request) {
+    return onControl(() -> request.apply(unlessRetired(plans.apply(mandate))));
   }
 
   /** Runs a request about a backup or a restore on the loop that owns them. */
@@ -236,7 +256,7 @@ public final class ClusterNode {
     return onControl(() -> unlessRetired(survey).heat(request));
   }
 
-  public CompletableFuture<UpgradeResponse> upgrade(UpgradeRequest request) {
+  public CompletableFuture<UpgradeResponse> upgrade(Mandate mandate, UpgradeRequest request) {
     return status(GetStatusRequest.getDefaultInstance())
         .thenCompose(
             report -> {
@@ -250,7 +270,8 @@ public final class ClusterNode {
                   RaiseLevel.newBuilder().setLevel(level).setCheckedEpoch(report.getEpoch());
               return request.getDryRun() || level == report.getFeatureLevel()
                   ? completedFuture(response)
-                  : commit(Command.newBuilder().setRaiseLevel(raise)).thenApply(made -> response);
+                  : commit(mandate, Command.newBuilder().setRaiseLevel(raise))
+                      .thenApply(made -> response);
             });
   }
 

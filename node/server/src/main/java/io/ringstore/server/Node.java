@@ -12,6 +12,7 @@ import io.ringstore.server.tls.NodeTls;
 import io.ringstore.storage.engine.StorageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.SocketAddress;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.time.Instant;
@@ -107,10 +108,13 @@ public final class Node implements AutoCloseable {
     return Optional.ofNullable(tls).map(NodeTls::expiry);
   }
 
-  /** Whether a token may see metrics and status. In an insecure cluster, anyone may. */
-  public boolean mayObserve(@Nullable String token) {
+  /**
+   * Whether a token may see metrics and status. In an insecure cluster, anyone may. The audit log
+   * shows {@code from} and {@code action} with a refusal.
+   */
+  public boolean mayObserve(@Nullable String token, SocketAddress from, String action) {
     Gate gate = run.gate();
-    return gate == null || gate.mayObserve(token);
+    return gate == null || gate.mayObserve(token, from, action);
   }
 
   /** Completes when the node has stopped: with the reason if it stopped by itself. */

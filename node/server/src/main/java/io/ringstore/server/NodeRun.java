@@ -1,7 +1,6 @@
 package io.ringstore.server;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
@@ -17,7 +16,6 @@ import io.ringstore.cluster.member.Background;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.member.NodeFiles;
 import io.ringstore.cluster.member.Retirement;
-import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Identity;
@@ -49,11 +47,8 @@ import io.ringstore.storage.Store;
 import io.ringstore.storage.engine.RocksEngine;
 import io.ringstore.storage.engine.StorageException;
 import io.ringstore.v1.Member;
-import io.ringstore.v1.Reason;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
-import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -64,14 +59,11 @@ import org.slf4j.LoggerFactory;
 /**
  * One run of a node, from opening its store to closing it: the threads, the port and the wiring.
  */
-final class NodeRun implements Enrolment, AutoCloseable {
+final class NodeRun implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(NodeRun.class);
-  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** Lets the replies that are on their way out leave before a run ends. */
   private static final long PARTING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
-
-  private static final long FOUNDING_NANOS = TimeUnit.SECONDS.toNanos(20);
 
   /** Hears, on any thread, of what a run cannot deal with itself. */
   interface Listener {
@@ -101,6 +93,8 @@ final class NodeRun implements Enrolment, AutoCloseable {
   private final Connections connections;
   private final HealthStatusManager health = new HealthStatusManager();
   private final PeerCalls calls;
+  private final Intake intake;
+  private final Enrolment enrolment;
   private final Applicant applicant;
   private final @Nullable ClusterState stored;
   private final RaftLog raft;
@@ -134,7 +128,16 @@ final class NodeRun implements Enrolment, AutoCloseable {
     gate = tls == null ? null : new Gate(tls, presence, config.join().isEmpty());
     connections = new Connections(tls);
     calls = new PeerCalls(connections, threads.control());
-    applicant = new Applicant(config, this, calls, listener::onFatal);
+    intake = new Intake(config.memory().heap(), config.requestTimeout(), presence::countRefusal);
+    enrolment =
+        new OwnEnrolment(
+            config,
+            directory,
+            presence,
+            threads,
+            this::identity,
+            (metadata, self) -> assemble(metadata, self).run());
+    applicant = new Applicant(config, enrolment, calls, listener::onFatal);
     raft = new RaftLog(directory.raft(logGeneration()), this::voterChannel);
   }
 
@@ -196,18 +199,18 @@ final class NodeRun implements Enrolment, AutoCloseable {
   }
 
   private void serve(HostAndPort listen) {
-    ClusterInit init = new ClusterInit(this, config.seeds(), calls);
+    ClusterInit init = new ClusterInit(enrolment, config.seeds(), calls);
     Server built =
         Services.build(
             listen,
-            new Intake(config.memory().heap() / 4),
+            intake,
             gate,
             threads,
             presence,
             init,
-            new PeerEndpoint(presence, connections, this, applicant),
-            raft.service(),
-            health.getHealthService());
+            health.getHealthService(),
+            new PeerEndpoint(presence, connections, enrolment, applicant),
+            raft.service());
     server = built;
     try {
       port = listen.getPort();
@@ -311,68 +314,18 @@ final class NodeRun implements Enrolment, AutoCloseable {
     }
   }
 
-  @Override
-  public Identity identity() {
+  private Identity.Builder identity() {
     Identity.Builder identity = OwnEntry.identity(config, record.getId(), address());
-    if (gate != null) {
-      identity.setAdminTokenHash(gate.adminTokenHash());
-    }
-    ClusterNode node = presence.find();
-    return (node == null ? identity : identity.setState(node.membership().metadata().state()))
-        .build();
+    return gate == null ? identity : identity.setAdminTokenHash(gate.adminTokenHash());
   }
 
-  @Override
-  public CompletableFuture<Identity> enrol(ClusterState first) {
-    long deadline = clock.nanoTime() + FOUNDING_NANOS;
-    return CompletableFuture.runAsync(() -> join(first), threads.files())
-        .thenCompose(joined -> awaitMembers(deadline));
-  }
-
-  private void join(ClusterState first) {
-    ClusterNode node = presence.find();
-    if (node != null) {
-      ClusterState known = node.membership().metadata().state();
-      if (!known.getCluster().getId().equals(first.getCluster().getId())) {
-        throw new Refusal(
-            Reason.CONFLICT,
-            "%s already belongs to cluster %s",
-            config.name(),
-            known.getCluster().getId());
-      }
-      return;
-    }
-    Metadata metadata = Metadata.of(first);
-    Member self =
-        OwnEntry.find(metadata, record.getId())
-            .orElseThrow(
-                () -> new Refusal(Reason.CONFLICT, "%s is not among the members", config.name()));
-    try {
-      directory.saveMetadata(first);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    assemble(metadata, self.getNumber()).run();
-  }
-
-  /** Gives up quietly: the node is a member all the same, and the status shows who is missing. */
-  private CompletableFuture<Identity> awaitMembers(long deadlineNanos) {
-    ClusterNode node = presence.require();
-    boolean ready =
-        node.isServing()
-            && Arrays.stream(node.membership().peers()).allMatch(node.membership()::isAlive);
-    return ready || clock.nanoTime() - deadlineNanos > 0
-        ? completedFuture(identity())
-        : threads.control().pause(POLL_NANOS).thenCompose(paused -> awaitMembers(deadlineNanos));
-  }
-
-  /** Turns clients away, and waits for their requests in flight. Peers are served to the end. */
+  /** Turns clients away, and waits until their calls are answered. Peers are served to the end. */
   void drain() {
     health.enterTerminalState();
     Server open = server;
     if (open != null) {
       open.shutdown();
-      presence.drain(config.requestTimeout());
+      presence.drain(config.requestTimeout(), intake::isBusy);
     }
   }
 

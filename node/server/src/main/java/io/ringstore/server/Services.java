@@ -2,6 +2,8 @@ package io.ringstore.server;
 
 import com.google.common.net.HostAndPort;
 import io.grpc.BindableService;
+import io.grpc.Codec;
+import io.grpc.DecompressorRegistry;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
@@ -33,8 +35,8 @@ final class Services {
   private Services() {}
 
   /**
-   * The public services, reflection, and {@code others}. Not started yet. Only an insecure node has
-   * no gate.
+   * The public services, reflection, health, and those for {@code peers}. Not started yet. Only an
+   * insecure node has no gate.
    */
   @SuppressWarnings("deprecation") // Many tools still speak only the older version of reflection.
   static Server build(
@@ -44,7 +46,8 @@ final class Services {
       Threads threads,
       Presence presence,
       ClusterInit init,
-      BindableService... others) {
+      BindableService health,
+      BindableService... peers) {
     NettyServerBuilder server =
         NettyServerBuilder.forAddress(new InetSocketAddress(listen.getHost(), listen.getPort()))
             .bossEventLoopGroup(threads.control().netty())
@@ -52,6 +55,9 @@ final class Services {
             .directExecutor()
             .flowControlWindow(Sockets.FLOW_WINDOW_BYTES)
             .maxInboundMessageSize(Sockets.MAX_MESSAGE_BYTES)
+            // A message that inflates as it is parsed would pass every count of its bytes.
+            .decompressorRegistry(
+                DecompressorRegistry.emptyInstance().with(Codec.Identity.NONE, true))
             .permitKeepAliveTime(1, TimeUnit.SECONDS)
             .permitKeepAliveWithoutCalls(true)
             .keepAliveTime(1, TimeUnit.MINUTES)
@@ -70,12 +76,13 @@ final class Services {
             new AdminEndpoint(presence, init),
             new AccessEndpoint(presence),
             new BackupEndpoint(presence),
+            health,
             ProtoReflectionServiceV1.newInstance(),
             ProtoReflectionService.newInstance())) {
       server.addService(intake.guard(behind(gate, service)));
     }
-    for (BindableService other : others) {
-      server.addService(behind(gate, other));
+    for (BindableService service : peers) {
+      server.addService(behind(gate, service));
     }
     return server.build();
   }

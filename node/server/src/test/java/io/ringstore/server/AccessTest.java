@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.client.AccessClient;
@@ -20,6 +21,7 @@ import io.ringstore.client.RingstoreClient;
 import io.ringstore.client.RingstoreException;
 import io.ringstore.server.tls.CompanyCa;
 import io.ringstore.server.tls.Secrets;
+import io.ringstore.v1.AccessServiceGrpc;
 import io.ringstore.v1.AlterRoleRequest;
 import io.ringstore.v1.BatchMutateRequest;
 import io.ringstore.v1.BatchMutateResponse;
@@ -40,16 +42,21 @@ import io.ringstore.v1.PipelineResponse;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import io.ringstore.v1.RevokeTokenRequest;
+import io.ringstore.v1.SchemaServiceGrpc;
 import io.ringstore.v1.Table;
+import io.ringstore.v1.ThrottlePlansRequest;
+import io.ringstore.v1.TopologyServiceGrpc;
 import io.ringstore.v1.TruncateTableRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -58,6 +65,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Roles and tokens in a cluster of two, as its users meet them. */
 class AccessTest {
@@ -190,9 +199,10 @@ class AccessTest {
         () -> narrow.schema().listTables(message(ListTablesRequest.class, "keyspace: 'missing'")));
 
     Node node = cluster.nodes.get(1);
-    assertThat(Arrays.asList(null, "", secret, Secrets.newToken())).noneMatch(node::mayObserve);
+    assertThat(Arrays.asList(null, "", secret, Secrets.newToken()))
+        .noneMatch(each -> SecureCluster.mayObserve(node, each));
     assertThat(List.of(cluster.adminToken, token(admin, "watcher", "MONITOR *")))
-        .allMatch(node::mayObserve);
+        .allMatch(each -> SecureCluster.mayObserve(node, each));
   }
 
   @Test
@@ -240,6 +250,38 @@ class AccessTest {
         .containsExactly(Reason.REASON_UNSPECIFIED, Reason.UNAUTHENTICATED);
     refused(Reason.UNAUTHENTICATED, () -> client.get(get("shop.orders", 1, ALL)));
     client.close();
+  }
+
+  /** The calls all pass the gate at once, and then wait behind the first. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void changesThatWaitEndWithTheRightToThem(boolean revoked) throws IOException {
+    String name = "leaver_" + revoked;
+    Channel channel = cluster.channel(null, token(admin, name, "ADMIN *"));
+    var access = AccessServiceGrpc.newFutureStub(channel);
+    AccessServiceGrpc.newBlockingStub(channel).getCaller(GetCallerRequest.getDefaultInstance());
+
+    Future<?> end =
+        revoked
+            ? access.revokeToken(RevokeTokenRequest.newBuilder().setName(name).build())
+            : access.alterRole(
+                message(
+                    AlterRoleRequest.class,
+                    "name: '" + name + "' remove_grants { permission: ADMIN scope: '*' }"));
+    List<Future<?>> queued =
+        List.of(
+            access.createToken(
+                message(CreateTokenRequest.class, "name: 'back_door' roles: 'admin'")),
+            SchemaServiceGrpc.newFutureStub(channel).createTable(simpleTable("shop.late")),
+            TopologyServiceGrpc.newFutureStub(channel)
+                .throttlePlans(message(ThrottlePlansRequest.class, "bytes_per_second: 0")));
+
+    assertThat(end).succeedsWithin(Duration.ofMinutes(1));
+    assertThat(queued)
+        .allSatisfy(
+            change ->
+                assertThatThrownBy(change::get)
+                    .hasMessageContaining(revoked ? "UNAUTHENTICATED" : "PERMISSION_DENIED"));
   }
 
   @Test

@@ -7,8 +7,15 @@ import static io.ringstore.server.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.grpc.Status;
+import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
+import io.ringstore.v1.PipelineResponse;
+import io.ringstore.v1.Result;
+import io.ringstore.v1.SchemaServiceGrpc;
 import java.net.ConnectException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,10 +33,7 @@ class DrainTest {
    */
   @Test
   void aStoppingNodeBreaksOffNoCall() {
-    TestNode node = cluster.add();
-    cluster.init(node);
-    node.schema().createKeyspace(keyspace("ks", 1));
-    node.schema().createTable(simpleTable("ks.t"));
+    TestNode node = founded();
     AtomicInteger done = new AtomicInteger();
     List<CompletableFuture<?>> callers = new ArrayList<>();
     for (int i = 0; i < 16; i++) {
@@ -50,5 +54,55 @@ class DrainTest {
         .allSatisfy(
             caller ->
                 assertThatThrownBy(caller::join).hasRootCauseInstanceOf(ConnectException.class));
+  }
+
+  @Test
+  void anAdminsCallIsAnswered() {
+    TestNode node = founded();
+    var create =
+        new SlowCall<>(
+            node.channel(), SchemaServiceGrpc.getCreateTableMethod(), simpleTable("ks.late"));
+    node.awaitResults("ks.t");
+
+    CompletableFuture<?> stopped = beginToStop(node);
+
+    assertThat(create.finish().getCode()).isEqualTo(Status.Code.OK);
+    stopped.join();
+  }
+
+  @Test
+  void resultsThatAreNotReadYetAreKept() {
+    TestNode node = founded();
+    node.data().mutate(put("ks.t", 1, "x".repeat(1 << 20), Consistency.ONE));
+    var reads =
+        SlowCall.pipeline(
+            node.channel(), 20, Call.newBuilder().setGet(Requests.get("ks.t", 1, Consistency.ONE)));
+    node.awaitResults("ks.t");
+
+    CompletableFuture<?> stopped = beginToStop(node);
+    reads.call.request(Integer.MAX_VALUE);
+
+    reads.ended.join();
+    assertThat(reads.responses)
+        .flatMap(PipelineResponse::getResultsList)
+        .filteredOn(Result::hasGet)
+        .hasSize(20);
+    stopped.join();
+  }
+
+  private TestNode founded() {
+    TestNode node = cluster.add();
+    cluster.init(node);
+    node.schema().createKeyspace(keyspace("ks", 1));
+    node.schema().createTable(simpleTable("ks.t"));
+    return node;
+  }
+
+  /** Returns when a node with nothing to do would have stopped. */
+  private static CompletableFuture<?> beginToStop(TestNode node) {
+    CompletableFuture<?> stopped =
+        CompletableFuture.runAsync(node::drain, task -> new Thread(task).start());
+    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
+    return stopped;
   }
 }

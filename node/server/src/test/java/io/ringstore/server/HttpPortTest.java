@@ -83,7 +83,7 @@ class HttpPortTest {
           .containsEntry("ringstore_ready", 1.0)
           .containsKey("ringstore_rows");
 
-      fresh.node.presence().drain(Duration.ZERO);
+      fresh.node.presence().drain(Duration.ZERO, () -> false);
       assertThat(fresh.status("/livez")).isEqualTo(200);
       assertThat(fresh.status("/readyz")).isEqualTo(503);
     }
@@ -105,7 +105,7 @@ class HttpPortTest {
   @Test
   void stalledClientsDoNotHoldUpAProbe() throws IOException {
     try (Closer stalled = Closer.create()) {
-      for (int i = 0; i < 16; i++) {
+      for (int i = 0; i < 100; i++) {
         Socket socket =
             stalled.register(new Socket(InetAddress.getLoopbackAddress(), shared.http.port()));
         socket.getOutputStream().write("GET /met".getBytes(UTF_8));

@@ -7,28 +7,34 @@ import static io.ringstore.server.Requests.put;
 import static io.ringstore.server.Requests.simpleTable;
 import static io.ringstore.server.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.UnknownFieldSet;
 import io.grpc.CallOptions;
-import io.grpc.ClientCall;
-import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
 import io.grpc.stub.ClientCalls;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.v1.BatchGetRequest;
+import io.ringstore.v1.BatchGetResponse;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.DataServiceGrpc;
+import io.ringstore.v1.GetRequest;
 import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.MutateResponse;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.PipelineResponse;
 import io.ringstore.v1.Reason;
+import io.ringstore.v1.Result;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -64,31 +70,102 @@ class OverloadTest {
 
   @Test
   void o2CallsPastTheBudgetAreRefusedAtOnceAndTheRestAreServed() {
-    Pipeline pipeline = new Pipeline();
-    pipeline.call.request(Integer.MAX_VALUE);
+    PipelineRequest.Builder frame = PipelineRequest.newBuilder();
+    for (int k = 0; k < Limits.FRAME_CALLS; k++) {
+      frame.addCallsBuilder().setMutate(put(TABLE, k, "v".repeat(4_000), Consistency.ONE));
+    }
 
-    pipeline.send(100_000, Call.newBuilder().setMutate(put(TABLE, 1, "v", Consistency.ONE)));
+    List<Reason> reasons =
+        SlowCall.reasons(
+            new SlowCall<>(node.channel(), DataServiceGrpc.getPipelineMethod(), frame.build()));
 
-    await("every result", () -> pipeline.results() == 100_000);
-    assertThat(pipeline.byReason.keySet())
+    assertThat(reasons)
+        .hasSize(Limits.FRAME_CALLS)
         .containsOnly(Reason.REASON_UNSPECIFIED, Reason.OVERLOADED);
-    assertThat(pipeline.byReason.get(Reason.REASON_UNSPECIFIED)).isBetween(10_000, 30_000);
+    assertThat(Collections.frequency(reasons, Reason.REASON_UNSPECIFIED)).isBetween(6_000, 9_000);
   }
 
   @Test
-  void o2AClientThatReadsNoRepliesHasFewKeptForIt() {
+  void o2ClientsThatReadNoRepliesHaveFewKeptForThem() {
     node.data().mutate(put(TABLE, 1, MEBIBYTE, Consistency.ONE));
-    Pipeline pipeline = new Pipeline();
+    GetRequest large = get(TABLE, 1, Consistency.ONE);
+    List<SlowCall<PipelineRequest, PipelineResponse>> pipelines = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      pipelines.add(SlowCall.pipeline(node.channel(), 100, Call.newBuilder().setGet(large)));
+      node.awaitResults(TABLE);
+    }
 
-    pipeline.send(1_000, Call.newBuilder().setGet(get(TABLE, 1, Consistency.ONE)));
-    assertThat(node.read(TABLE, 2, Consistency.ONE)).isNull();
-    await("the reads to end", () -> node.member().bytesInFlight() == 0);
-    pipeline.call.request(Integer.MAX_VALUE);
+    List<Integer> served = new ArrayList<>();
+    for (var pipeline : pipelines) {
+      List<Reason> reasons = SlowCall.reasons(pipeline);
+      assertThat(reasons).hasSize(100).isSubsetOf(Reason.REASON_UNSPECIFIED, Reason.OVERLOADED);
+      served.add(Collections.frequency(reasons, Reason.REASON_UNSPECIFIED));
+    }
 
-    await("every result", () -> pipeline.results() == 1_000);
-    assertThat(pipeline.byReason.keySet())
-        .containsOnly(Reason.REASON_UNSPECIFIED, Reason.OVERLOADED);
-    assertThat(pipeline.byReason.get(Reason.REASON_UNSPECIFIED)).isLessThan(100);
+    assertThat(served).allMatch(count -> count < 70);
+    assertThat(served.stream().mapToInt(count -> count).sum()).isBetween(48, 110);
+  }
+
+  @Test
+  void batchesThatAreNotReadShareOneBound() {
+    node.data().mutate(put(TABLE, 1, MEBIBYTE, Consistency.ONE));
+    BatchGetRequest batch =
+        BatchGetRequest.newBuilder()
+            .addAllRequests(Collections.nCopies(50, get(TABLE, 1, Consistency.ONE)))
+            .build();
+    List<SlowCall<BatchGetRequest, BatchGetResponse>> batches = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      batches.add(new SlowCall<>(node.channel(), DataServiceGrpc.getBatchGetMethod(), batch));
+      batches.get(i).call.halfClose();
+      node.awaitResults(TABLE);
+    }
+
+    assertNotApplied(
+        Status.Code.RESOURCE_EXHAUSTED,
+        Reason.OVERLOADED,
+        () -> node.read(TABLE, 1, Consistency.ONE));
+    batches.forEach(each -> each.call.request(1));
+
+    assertThat(batches).allMatch(each -> each.ended.join().isOk());
+    assertThat(
+            batches.stream()
+                .flatMap(each -> each.responses.get(0).getResultsList().stream())
+                .filter(Result::hasGet)
+                .count())
+        .isBetween(50L, 90L);
+  }
+
+  @Test
+  void nothingGetsPastTheCountsOfBytesPartsAndCalls() {
+    assertThatThrownBy(
+            () ->
+                node.data()
+                    .withCompression("gzip")
+                    .mutate(put(TABLE, 1, MEBIBYTE, Consistency.ONE)))
+        .hasMessageContainingAll("UNIMPLEMENTED", "gzip");
+
+    HealthCheckRequest manyParts =
+        HealthCheckRequest.newBuilder()
+            .setUnknownFields(UnknownFieldSet.newBuilder().addField(9, manyNumbers()).build())
+            .build();
+    assertNotApplied(
+        Status.Code.INVALID_ARGUMENT,
+        Reason.LIMIT_EXCEEDED,
+        () -> HealthGrpc.newBlockingStub(node.channel()).check(manyParts));
+
+    var pipeline =
+        SlowCall.pipeline(
+            node.channel(), 1, Call.newBuilder().setGet(get(TABLE, 1, Consistency.ONE)));
+    pipeline.call.sendMessage(
+        PipelineRequest.newBuilder()
+            .addAllCalls(Collections.nCopies(Limits.FRAME_CALLS + 1, Call.getDefaultInstance()))
+            .build());
+    assertThat(pipeline.finish().getDescription())
+        .isEqualTo("the frame has 10,001 calls; the limit is 10,000");
+    assertThat(pipeline.responses)
+        .flatMap(PipelineResponse::getResultsList)
+        .singleElement()
+        .matches(Result::hasGet);
   }
 
   @Test
@@ -159,32 +236,11 @@ class OverloadTest {
     }
   }
 
-  /** Reads results only once it is told to. */
-  private final class Pipeline extends ClientCall.Listener<PipelineResponse> {
-    final ClientCall<PipelineRequest, PipelineResponse> call =
-        node.channel().newCall(DataServiceGrpc.getPipelineMethod(), CallOptions.DEFAULT);
-    final Map<Reason, Integer> byReason = new ConcurrentHashMap<>();
-
-    Pipeline() {
-      call.start(this, new Metadata());
+  private static UnknownFieldSet.Field manyNumbers() {
+    UnknownFieldSet.Field.Builder field = UnknownFieldSet.Field.newBuilder();
+    for (int i = 0; i <= Limits.MESSAGE_PARTS; i++) {
+      field.addVarint(0);
     }
-
-    void send(int times, Call.Builder each) {
-      call.sendMessage(
-          PipelineRequest.newBuilder()
-              .addAllCalls(Collections.nCopies(times, each.build()))
-              .build());
-    }
-
-    int results() {
-      return byReason.values().stream().mapToInt(count -> count).sum();
-    }
-
-    @Override
-    public void onMessage(PipelineResponse frame) {
-      frame
-          .getResultsList()
-          .forEach(result -> byReason.merge(result.getFailure().getReason(), 1, Integer::sum));
-    }
+    return field.build();
   }
 }

@@ -30,6 +30,8 @@ import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.Role;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -182,5 +184,10 @@ final class SecureCluster implements AutoCloseable {
     }
     nodes.forEach(Node::close);
     var unused = loop.shutdownGracefully();
+  }
+
+  static boolean mayObserve(Node node, String token) {
+    return node.mayObserve(
+        token, new InetSocketAddress(InetAddress.getLoopbackAddress(), 1), "GET /");
   }
 }

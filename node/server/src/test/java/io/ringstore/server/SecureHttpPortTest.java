@@ -60,7 +60,15 @@ class SecureHttpPortTest {
           .isInstanceOf(IOException.class);
 
       admin.access().revokeToken(message(RevokeTokenRequest.class, "name: 'watcher'"));
+      long failures = cluster.nodes.get(0).presence().requests().failures();
       assertThat(status("/metrics", "Bearer " + monitor)).isEqualTo(401);
+      assertThat(status("/" + monitor, "Bearer " + monitor)).isEqualTo(401);
+      assertThat(status("/metrics", null)).isEqualTo(401);
+      assertThat(cluster.nodes.get(0).presence().requests().failures()).isEqualTo(failures + 2);
+      assertThat(cluster.log)
+          .anyMatch(
+              line -> line.matches(".*:null,.from.:.127.0.0.1:.*GET /metrics.*UNAUTHENTICATED.*"))
+          .anyMatch(line -> line.matches(".*.who.:.reader.*GET /ring.json.*PERMISSION_DENIED.*"));
       assertThat(cluster.log).noneMatch(line -> line.contains(monitor));
     }
   }

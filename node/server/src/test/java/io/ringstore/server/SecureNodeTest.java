@@ -8,15 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.cluster.member.Membership;
 import io.ringstore.server.config.ConfigException;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.tls.CompanyCa;
 import io.ringstore.server.tls.CompanyCa.Issued;
 import io.ringstore.server.tls.Secrets;
+import io.ringstore.v1.AccessServiceGrpc;
 import io.ringstore.v1.GetCallerRequest;
 import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.RevokeTokenRequest;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,10 +93,10 @@ class SecureNodeTest {
       Secrets.writeToken(dir.resolve("rescue"), dir.resolve("rescue.sha256"));
       String rescue = Files.readString(dir.resolve("rescue")).strip();
       Files.copy(dir.resolve("rescue.sha256"), hashFile, REPLACE_EXISTING);
-      await("the rescue token", () -> node.mayObserve(rescue));
+      await("the rescue token", () -> SecureCluster.mayObserve(node, rescue));
       String third = SecureCluster.token(cluster.client(rescue), "third", "ADMIN *");
       Files.writeString(hashFile, "");
-      await("the rescue token to end", () -> !node.mayObserve(rescue));
+      await("the rescue token to end", () -> !SecureCluster.mayObserve(node, rescue));
       assertThat(cluster.client(third).access().getCaller(WHO).getName()).isEqualTo("third");
 
       node.close();
@@ -135,5 +138,44 @@ class SecureNodeTest {
           "the new node to be linked",
           () -> joiner.member().isPresent() && node.member().orElseThrow().membership().isAlive(2));
     }
+  }
+
+  @Test
+  void aNodeWhoseAuthorityIsRemovedIsCutOffAndARevocationNamesIt() throws Exception {
+    try (SecureCluster cluster = new SecureCluster(dir)) {
+      CompanyCa old = new CompanyCa("Old");
+      for (String name : List.of("node1", "node2", "node3")) {
+        CompanyCa issuer = name.equals("node3") ? old : cluster.company;
+        issuer.install(issuer.issue(SecureCluster.PEER_NAME), cluster.files(name));
+        Files.copy(dir.resolve("admin.sha256"), cluster.files(name).resolve("admin.sha256"));
+        Files.writeString(
+            cluster.files(name).resolve("ca.pem"), CompanyCa.pem(cluster.company.root, old.root));
+        cluster.add(name);
+      }
+      RingstoreClient admin = cluster.found();
+      SecureCluster.token(admin, "early");
+      SecureCluster.token(admin, "late");
+      assertThat(revoke(cluster, "early")).isEmpty();
+
+      for (String name : List.of("node1", "node2")) {
+        Files.copy(cluster.ca(), cluster.files(name).resolve("ca.pem"), REPLACE_EXISTING);
+      }
+
+      List<Membership> views =
+          cluster.nodes.stream().map(node -> node.member().orElseThrow().membership()).toList();
+      Membership outcast = views.get(2);
+      for (Membership view : views.subList(0, 2)) {
+        await(
+            "the links to end",
+            () -> !view.isAlive(outcast.self()) && !outcast.isAlive(view.self()));
+      }
+      assertThat(revoke(cluster, "late")).containsExactly("node3");
+    }
+  }
+
+  private static List<String> revoke(SecureCluster cluster, String name) throws IOException {
+    return AccessServiceGrpc.newBlockingStub(cluster.channel(null, cluster.adminToken))
+        .revokeToken(RevokeTokenRequest.newBuilder().setName(name).build())
+        .getUnconfirmedNodesList();
   }
 }

@@ -49,8 +49,10 @@ final class TestNode {
                 "data_dir=" + directory,
                 "listen=" + address,
                 "vnodes=8",
-                "memory=576MiB",
-                "request_timeout=30s"));
+                "memory=576MiB"));
+    if (settings.stream().noneMatch(setting -> setting.startsWith("request_timeout="))) {
+      all.add("request_timeout=30s");
+    }
     all.addAll(settings);
     node = Node.start(NodeConfig.load(null, Map.of(), all), real -> disk);
     address = node.address();
@@ -125,5 +127,11 @@ final class TestNode {
     return response.hasRow()
         ? response.getRow().getValues(response.getColumnsList().indexOf("v")).getTextValue()
         : null;
+  }
+
+  /** Waits until the reads and writes that were sent over its channel so far have their results. */
+  void awaitResults(String table) {
+    data().withDeadlineAfter(1, TimeUnit.MINUTES).get(get(table, -1, Consistency.ONE));
+    TestCluster.await("the requests to end", () -> member().bytesInFlight() == 0);
   }
 }

@@ -2,6 +2,7 @@ package io.ringstore.client.wire;
 
 import com.google.protobuf.MessageLite;
 import io.grpc.stub.CallStreamObserver;
+import io.ringstore.model.failure.Limits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +65,9 @@ public final class FrameWriter<I extends MessageLite, F> {
         I item = queue.remove();
         bytes += item.getSerializedSize();
         items.add(item);
-      } while (!queue.isEmpty() && bytes + queue.element().getSerializedSize() <= FRAME_BYTES);
+      } while (!queue.isEmpty()
+          && items.size() < Limits.FRAME_CALLS
+          && bytes + queue.element().getSerializedSize() <= FRAME_BYTES);
       queuedBytes -= bytes;
       stream.onNext(framer.apply(items));
     }

@@ -13,6 +13,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
 
 /** Event loops and connections, on epoll where its native library loads and on NIO elsewhere. */
 public final class Sockets {
@@ -40,13 +41,15 @@ public final class Sockets {
     return Epoll.isAvailable() ? new EpollServerSocketChannel() : new NioServerSocketChannel();
   }
 
+  public static Channel newChannel() {
+    return Epoll.isAvailable() ? new EpollSocketChannel() : new NioSocketChannel();
+  }
+
   /** A plaintext connection to "host:port" whose callbacks run directly on {@code loop}. */
   public static NettyChannelBuilder connection(String address, EventLoopGroup loop) {
-    Class<? extends Channel> type =
-        Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class;
     return NettyChannelBuilder.forTarget("dns:///" + address)
         .eventLoopGroup(loop)
-        .channelType(type)
+        .channelFactory(Sockets::newChannel, InetSocketAddress.class)
         .directExecutor()
         .disableRetry()
         .proxyDetector(target -> null)

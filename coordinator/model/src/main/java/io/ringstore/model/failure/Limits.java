@@ -41,6 +41,9 @@ public final class Limits {
   /** Nested messages, texts and blobs in one gRPC message: six for each of {@link #CELLS}. */
   public static final int MESSAGE_PARTS = 6 * CELLS;
 
+  /** Calls in one frame of a pipeline. */
+  public static final int FRAME_CALLS = 10_000;
+
   /** Requests in one batch. */
   public static final int BATCH_REQUESTS = 1_000;
 

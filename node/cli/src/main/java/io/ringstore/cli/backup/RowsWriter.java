@@ -59,9 +59,11 @@ final class RowsWriter implements Closeable {
     file.close();
   }
 
-  /** More than zlib makes of that many bytes. */
+  /**
+   * More than any zlib makes of that many bytes. The fastest level of zlib-ng may add an eighth.
+   */
   static int mostPacked(int bytes) {
-    return bytes + bytes / 100 + 128;
+    return bytes + bytes / 7 + 128;
   }
 
   private static ByteBuffer frame(ByteString block, int level) {

@@ -148,10 +148,23 @@ final class AccessTokenCommand {
     @Override
     public void run() {
       options.confirm("revoke the token " + Secrets.redact(name));
+      List<String> unconfirmed;
       try (RingstoreClient client = options.connect()) {
-        client.access().revokeToken(RevokeTokenRequest.newBuilder().setName(name).build());
+        unconfirmed =
+            client
+                .access()
+                .revokeToken(RevokeTokenRequest.newBuilder().setName(name).build())
+                .getUnconfirmedNodesList();
       }
-      options.report("Token " + name + " is revoked.", new JsonObject().put("revoked", name));
+      String caveat =
+          unconfirmed.isEmpty()
+              ? ""
+              : " No confirmation came from "
+                  + String.join(", ", unconfirmed)
+                  + ": a node that is cut off takes the token until it hears from another.";
+      options.report(
+          "Token " + name + " is revoked." + caveat,
+          new JsonObject().put("revoked", name).put("unconfirmed", unconfirmed));
     }
   }
 

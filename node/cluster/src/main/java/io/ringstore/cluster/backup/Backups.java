@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.metadata.Commits;
+import io.ringstore.cluster.metadata.Mandate;
 import io.ringstore.cluster.metadata.RestoreTransition;
 import io.ringstore.model.backup.RowBlock;
 import io.ringstore.model.failure.Refusal;
@@ -97,8 +98,10 @@ public final class Backups {
         .thenApply(block -> response.setBlock(block).build());
   }
 
-  public CompletableFuture<BeginRestoreResponse> begin(BeginRestoreRequest request) {
+  public CompletableFuture<BeginRestoreResponse> begin(
+      Mandate mandate, BeginRestoreRequest request) {
     return commits
+        .under(mandate)
         .make(metadata -> Command.newBuilder().setBeginRestore(request))
         .thenApply(after -> begun(request, after));
   }

@@ -16,10 +16,12 @@ import io.ringstore.v1.Member;
 import io.ringstore.v1.Reason;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -38,10 +40,17 @@ public final class Commits {
   private final RandomGenerator random;
   private final Executor background;
 
-  /** One change at a time, since each would only overtake the others. */
-  private CompletableFuture<?> last = completedFuture(true);
+  private final Turns turns;
+  private final Mandate mandate;
 
-  private int queued;
+  /** The metadata as a change left it, and the members that are not known to serve it yet. */
+  public record Made(Metadata metadata, List<Integer> unconfirmed) {}
+
+  /** One change at a time, since each would only overtake the others. */
+  private static final class Turns {
+    CompletableFuture<?> last = completedFuture(true);
+    int queued;
+  }
 
   public Commits(
       Messenger messenger,
@@ -54,6 +63,23 @@ public final class Commits {
     this.log = log;
     this.random = random;
     this.background = background;
+    this.turns = new Turns();
+    this.mandate = Mandate.OWN;
+  }
+
+  private Commits(Commits all, Mandate mandate) {
+    this.messenger = all.messenger;
+    this.membership = all.membership;
+    this.log = all.log;
+    this.random = all.random;
+    this.background = all.background;
+    this.turns = all.turns;
+    this.mandate = mandate;
+  }
+
+  /** The same queue, for changes that are refused if their mandate ends while they wait in it. */
+  public Commits under(Mandate mandate) {
+    return new Commits(this, mandate);
   }
 
   /**
@@ -62,18 +88,31 @@ public final class Commits {
    * @param change makes the command, off the loop, and again if another change gets in first
    */
   public CompletableFuture<Metadata> make(Function<Metadata, Command.Builder> change) {
-    if (queued >= QUEUED) {
+    return makeAndConfirm(change).thenApply(Made::metadata);
+  }
+
+  /** The same as {@link #make}, for a caller that must know where the change is in force. */
+  public CompletableFuture<Made> makeAndConfirm(Function<Metadata, Command.Builder> change) {
+    if (turns.queued >= QUEUED) {
       throw new Refusal(Reason.OVERLOADED, "overloaded: too many metadata changes are waiting");
     }
-    queued++;
-    CompletableFuture<Metadata> made =
-        last.thenComposeAsync(turn -> attempt(change, ATTEMPTS), messenger.loop());
-    last = made.handleAsync((metadata, error) -> queued--, messenger.loop());
+    turns.queued++;
+    CompletableFuture<Made> made =
+        turns.last.thenComposeAsync(turn -> attempt(change, ATTEMPTS), messenger.loop());
+    turns.last = made.handleAsync((metadata, error) -> turns.queued--, messenger.loop());
     return made;
   }
 
-  /** Has every live member adopt a state. Gives those that did not confirm it. */
+  /**
+   * Has every live member adopt a state that no log has decided. Gives the members that did not
+   * confirm it.
+   */
   public CompletableFuture<List<Integer>> spread(ClusterState state) {
+    mandate.check(membership.metadata());
+    return install(state);
+  }
+
+  private CompletableFuture<List<Integer>> install(ClusterState state) {
     // Also the members that the state removes, so that they learn of it.
     List<Integer> members =
         Stream.concat(
@@ -92,16 +131,23 @@ public final class Commits {
             .toList();
     return CompletableFuture.allOf(installs.toArray(CompletableFuture<?>[]::new))
         .thenApply(
-            done ->
-                IntStream.range(0, members.size())
-                    .filter(i -> installs.get(i).join().getVerdict() != Verdict.DONE)
-                    .mapToObj(members::get)
-                    .toList());
+            done -> {
+              Set<Integer> confirmed =
+                  IntStream.range(0, members.size())
+                      .filter(i -> installs.get(i).join().getVerdict() == Verdict.DONE)
+                      .mapToObj(members::get)
+                      .collect(Collectors.toSet());
+              return state.getCluster().getMembersList().stream()
+                  .filter(member -> !member.getFenced() && !confirmed.contains(member.getNumber()))
+                  .map(Member::getNumber)
+                  .toList();
+            });
   }
 
-  private CompletableFuture<Metadata> attempt(
+  private CompletableFuture<Made> attempt(
       Function<Metadata, Command.Builder> change, int attempts) {
     Metadata base = membership.metadata();
+    mandate.check(base);
     List<Member> voters = base.members().stream().filter(Member::getVoter).toList();
     long alive = voters.stream().filter(voter -> membership.isAlive(voter.getNumber())).count();
     if (2 * alive <= voters.size()) {
@@ -127,7 +173,7 @@ public final class Commits {
         .thenComposeAsync(result -> settle(result, base, change, attempts), messenger.loop());
   }
 
-  private CompletableFuture<Metadata> settle(
+  private CompletableFuture<Made> settle(
       CommandResult result,
       Metadata base,
       Function<Metadata, Command.Builder> change,
@@ -137,8 +183,8 @@ public final class Commits {
     }
     if (result.hasState()) {
       // A member that misses this is refused as out of date until a heartbeat has it catch up.
-      return spread(result.getState())
-          .thenApplyAsync(missed -> base.advance(result.getState()), background);
+      return install(result.getState())
+          .thenApplyAsync(missed -> new Made(base.advance(result.getState()), missed), background);
     }
     if (attempts == 1) {
       throw new Refusal(

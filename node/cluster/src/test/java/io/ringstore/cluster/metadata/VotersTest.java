@@ -30,7 +30,8 @@ class VotersTest {
   })
   void aWitnessBreaksTheTieAndCoordinatorsStayAMinority(String members, String voters) {
     List<Member> all = new ArrayList<>();
-    for (char letter : members.toCharArray()) {
+    for (int i = 0; i < members.length(); i++) {
+      char letter = members.charAt(i);
       Member.Builder member =
           Member.newBuilder()
               .setNumber(all.size() + 1)

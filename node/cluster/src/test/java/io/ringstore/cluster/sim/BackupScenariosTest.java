@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import io.ringstore.cluster.backup.Backups;
+import io.ringstore.cluster.metadata.Mandate;
 import io.ringstore.model.backup.RowBlock;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
@@ -244,7 +245,7 @@ class BackupScenariosTest extends WithOperator {
             .addTables(cluster.table().definition().toBuilder().setName(name))
             .addReplace(SimCluster.TABLE)
             .build();
-    return ask(1, backups -> backups.begin(request));
+    return ask(1, backups -> backups.begin(Mandate.OWN, request));
   }
 
   private void load(BeginRestoreResponse begun, ByteString block) {

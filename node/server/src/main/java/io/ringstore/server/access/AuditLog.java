@@ -19,18 +19,22 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one line of ASCII JSON for each admin action and each failed authentication. Refusals are
- * rationed, so that nobody can push the history out of a rotated file with them. Thread-safe.
+ * Writes one line of ASCII JSON for each admin action and each failed authentication. Lines of
+ * calls that changed nothing are rationed, so that nobody can push the history out of a rotated
+ * file with them. Thread-safe.
  */
 final class AuditLog {
-  static final int REFUSALS_PER_MINUTE = 60;
+  static final int LINES_PER_MINUTE = 60;
 
   private static final int TEXT_CHARS = 2_000;
   private static final int DESCRIBED_BYTES = 64 << 10;
@@ -40,10 +44,10 @@ final class AuditLog {
   private final InstantSource clock;
   private final Consumer<String> lines;
 
-  /** Apart, so that strangers cannot hide what the holder of a token tries. */
-  private final Ration strangers = new Ration();
+  /** By token and outcome, so that a flood hides only more of the same. Strangers share one. */
+  private final Map<Kind, Ration> rations = new ConcurrentHashMap<>();
 
-  private final Ration holders = new Ration();
+  private record Kind(@Nullable String who, String outcome) {}
 
   AuditLog(InstantSource clock, Consumer<String> lines) {
     this.clock = clock;
@@ -60,6 +64,13 @@ final class AuditLog {
             .emittingSingleLine(true)
             .printToString(shown)
             .strip();
+  }
+
+  static String describe(@Nullable SocketAddress caller) {
+    return caller instanceof InetSocketAddress remote
+        ? HostAndPort.fromParts(InetAddresses.toAddrString(remote.getAddress()), remote.getPort())
+            .toString()
+        : "";
   }
 
   private static Message withoutBytes(Message message) {
@@ -86,13 +97,7 @@ final class AuditLog {
       ServerCall<?, ?> call,
       @Nullable String request,
       @Nullable Failure failure) {
-    String from = "";
-    if (call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR)
-        instanceof InetSocketAddress remote) {
-      from =
-          HostAndPort.fromParts(InetAddresses.toAddrString(remote.getAddress()), remote.getPort())
-              .toString();
-    }
+    String from = describe(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
     record(who, from, call.getMethodDescriptor().getFullMethodName(), request, failure);
   }
 
@@ -108,7 +113,11 @@ final class AuditLog {
             && (who == null
                 || failure.getReason() == Reason.PERMISSION_DENIED
                 || failure.getReason() == Reason.UNAUTHENTICATED);
-    long omitted = refused ? (who == null ? strangers : holders).take(now) : 0;
+    String outcome = refused ? "refused" : outcome(failure);
+    long omitted =
+        refused || (failure != null && failure.getOutcome() == Outcome.NOT_APPLIED)
+            ? rations.computeIfAbsent(new Kind(who, outcome), kind -> new Ration()).take(now)
+            : 0;
     if (omitted < 0) {
       return;
     }
@@ -118,17 +127,17 @@ final class AuditLog {
       json.writeStringField("time", now.toString());
       json.writeStringField("who", who);
       json.writeStringField("from", from);
-      json.writeStringField("action", action);
+      json.writeStringField("action", shown(action));
       if (request != null) {
         json.writeStringField("request", shown(request));
       }
-      json.writeStringField("outcome", refused ? "refused" : outcome(failure));
+      json.writeStringField("outcome", outcome);
       if (failure != null) {
         json.writeStringField("reason", failure.getReason().name());
         json.writeStringField("message", shown(failure.getMessage()));
       }
       if (omitted > 0) {
-        json.writeNumberField("refusals_omitted", omitted);
+        json.writeNumberField("omitted", omitted);
       }
       json.writeEndObject();
     } catch (IOException e) {
@@ -158,7 +167,7 @@ final class AuditLog {
         minute = now.getEpochSecond() / 60;
         used = 0;
       }
-      if (used == REFUSALS_PER_MINUTE) {
+      if (used == LINES_PER_MINUTE) {
         omitted++;
         return -1;
       }

@@ -23,6 +23,7 @@ import io.ringstore.server.tls.NodeTls;
 import io.ringstore.server.tls.Secrets;
 import io.ringstore.v1.DataServiceGrpc;
 import io.ringstore.v1.Reason;
+import java.net.SocketAddress;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLSession;
@@ -54,7 +55,7 @@ public final class Gate implements ServerInterceptor {
   /** Gives a server its socket and its TLS. Each service must also be intercepted by this. */
   public void secure(NettyServerBuilder server) {
     server
-        .channelFactory(lobby::newServerChannel)
+        .channelFactory(() -> lobby.newServerChannel(tls::follow))
         .sslContext(tls.serving())
         .handshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS);
   }
@@ -63,10 +64,28 @@ public final class Gate implements ServerInterceptor {
     return tls.adminTokenHash();
   }
 
-  /** Whether a token has any grant on the whole cluster. */
-  public boolean mayObserve(@Nullable String token) {
-    Rights rights = token == null ? null : keyring.find(Secrets.hash(token));
-    return rights != null && rights.sees("");
+  /**
+   * Whether a token has any grant on the whole cluster. A refusal is audited and counted, unless
+   * there was no token: every browser asks without one first.
+   */
+  public boolean mayObserve(@Nullable String token, SocketAddress from, String action) {
+    if (token == null) {
+      return false;
+    }
+    Rights rights = keyring.find(Secrets.hash(token));
+    try {
+      Caller.unlessRevoked(rights).requireSight("");
+      return true;
+    } catch (Refusal refusal) {
+      audit.record(
+          rights == null ? null : rights.info().getName(),
+          AuditLog.describe(from),
+          action,
+          null,
+          refusal.failure());
+      presence.countRefusal(refusal.failure().getReason());
+      return false;
+    }
   }
 
   @Override
@@ -131,6 +150,6 @@ public final class Gate implements ServerInterceptor {
           Reason.NOT_INITIALIZED,
           "this node is not in a cluster yet; founding one takes the token whose hash is in its admin_token_hash file");
     }
-    return new Caller(() -> keyring.find(hash));
+    return new Caller(() -> keyring.find(hash), metadata -> keyring.findIn(metadata, hash));
   }
 }

@@ -113,7 +113,7 @@ final class GuardedCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
       firstRequest = AuditLog.describe(message);
     }
     try {
-      rule.check(caller.rights(), request);
+      caller.require(rights -> rule.check(rights, request));
     } catch (Refusal refusal) {
       refused = true;
       StatusRuntimeException error = FailureStatus.toException(refusal.failure());

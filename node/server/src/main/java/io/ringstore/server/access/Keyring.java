@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import io.ringstore.cluster.ClusterNode;
+import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.AccessState;
 import io.ringstore.peer.v1.StoredToken;
 import io.ringstore.server.runtime.Presence;
@@ -38,13 +39,17 @@ final class Keyring {
     this.mayFound = mayFound;
   }
 
-  @SuppressWarnings("ReferenceEquality") // Comparing the contents would cost as much as indexing.
   @Nullable Rights find(ByteString hash) {
     ClusterNode node = presence.find();
     if (node == null) {
       return mayFound && hash.equals(fileHash.get()) ? FROM_FILE : null;
     }
-    AccessState access = node.membership().metadata().state().getAccess();
+    return findIn(node.membership().metadata(), hash);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Comparing the contents would cost as much as indexing.
+  @Nullable Rights findIn(Metadata metadata, ByteString hash) {
+    AccessState access = metadata.state().getAccess();
     Index known = index;
     if (known.of() != access) {
       known = index(access);

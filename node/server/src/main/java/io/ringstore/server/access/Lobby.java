@@ -19,6 +19,7 @@ import io.ringstore.client.wire.TlsMismatch;
 import java.net.SocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +44,8 @@ final class Lobby {
     HANDSHAKES.setLevel(Level.WARNING);
   }
 
-  /** A listening socket whose connections all start here. */
-  ServerChannel newServerChannel() {
+  /** A listening socket whose connections all start here, and are shown to {@code onAccept}. */
+  ServerChannel newServerChannel(Consumer<Channel> onAccept) {
     ServerChannel socket = Sockets.newServerChannel();
     socket
         .pipeline()
@@ -53,6 +54,7 @@ final class Lobby {
               @Override
               public void channelRead(ChannelHandlerContext context, Object accepted) {
                 ((Channel) accepted).pipeline().addFirst(newStranger());
+                onAccept.accept((Channel) accepted);
                 context.fireChannelRead(accepted);
               }
             });

@@ -4,8 +4,8 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.grpc.stub.StreamObserver;
+import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.model.failure.Refusal;
-import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.AccessChange;
 import io.ringstore.peer.v1.AccessState;
 import io.ringstore.peer.v1.Command;
@@ -113,7 +113,12 @@ public final class AccessEndpoint extends AccessServiceGrpc.AccessServiceImplBas
         caller,
         () ->
             commit(AccessChange.newBuilder().setRevokeToken(request))
-                .thenApply(after -> RevokeTokenResponse.getDefaultInstance()));
+                .thenApply(
+                    made ->
+                        RevokeTokenResponse.newBuilder()
+                            .addAllUnconfirmedNodes(
+                                Lists.transform(made.unconfirmed(), made.metadata()::nameOf))
+                            .build()));
   }
 
   private void changeRole(AccessChange.Builder change, String name, StreamObserver<Role> caller) {
@@ -124,18 +129,18 @@ public final class AccessEndpoint extends AccessServiceGrpc.AccessServiceImplBas
                 .thenApply(
                     after ->
                         Iterables.find(
-                            after.state().getAccess().getRolesList(),
+                            after.metadata().state().getAccess().getRolesList(),
                             role -> role.getName().equals(name))));
   }
 
   /** A secret that is given for a name by mistake must not reach the log, which is on disk. */
-  private CompletableFuture<Metadata> commit(AccessChange.Builder change) {
+  private CompletableFuture<Commits.Made> commit(AccessChange.Builder change) {
     requireSecure();
     if (Secrets.holdsToken(change.toString())) {
       throw new Refusal(
           Reason.INVALID_REQUEST, "that is a token's secret, where a name is expected");
     }
-    return presence.require().commit(Command.newBuilder().setAccess(change));
+    return presence.require().commit(Caller.current(), Command.newBuilder().setAccess(change));
   }
 
   private AccessState access() {

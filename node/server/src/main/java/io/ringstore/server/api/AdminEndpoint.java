@@ -94,7 +94,7 @@ public final class AdminEndpoint extends AdminServiceGrpc.AdminServiceImplBase {
 
   @Override
   public void upgrade(UpgradeRequest request, StreamObserver<UpgradeResponse> caller) {
-    Unary.answer(caller, () -> presence.require().upgrade(request));
+    Unary.answer(caller, () -> presence.require().upgrade(Caller.current(), request));
   }
 
   private Metadata metadata() {

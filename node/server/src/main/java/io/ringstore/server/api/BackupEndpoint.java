@@ -2,7 +2,9 @@ package io.ringstore.server.api;
 
 import io.grpc.stub.StreamObserver;
 import io.ringstore.cluster.backup.Backups;
+import io.ringstore.cluster.metadata.Mandate;
 import io.ringstore.peer.v1.Command;
+import io.ringstore.server.access.Caller;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.Unary;
 import io.ringstore.v1.BackupServiceGrpc;
@@ -40,7 +42,8 @@ public final class BackupEndpoint extends BackupServiceGrpc.BackupServiceImplBas
   @Override
   public void beginRestore(
       BeginRestoreRequest request, StreamObserver<BeginRestoreResponse> caller) {
-    answer(caller, backups -> backups.begin(request));
+    Mandate mandate = Caller.current();
+    answer(caller, backups -> backups.begin(mandate, request));
   }
 
   @Override
@@ -70,6 +73,8 @@ public final class BackupEndpoint extends BackupServiceGrpc.BackupServiceImplBas
 
   private void change(
       Command.Builder command, RestoreId restore, StreamObserver<RestoreId> caller) {
-    Unary.answer(caller, () -> presence.require().commit(command).thenApply(after -> restore));
+    Unary.answer(
+        caller,
+        () -> presence.require().commit(Caller.current(), command).thenApply(after -> restore));
   }
 }

@@ -111,10 +111,13 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
 
   private <T> void one(Call.Builder call, Function<Result, T> response, StreamObserver<T> caller) {
     Unary.ignoreCancellation(caller);
+    Backlog backlog = Intake.currentCall().newBacklog();
     coordinate(
         presence.currentLoop(),
         call.build(),
-        result -> {
+        answer -> {
+          Result result = backlog.keep(answer);
+          backlog.releaseAll();
           if (result.hasFailure()) {
             caller.onError(FailureStatus.toException(result.getFailure()));
           } else {
@@ -126,7 +129,8 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
   private CompletableFuture<List<Result>> all(List<Call.Builder> calls) {
     Limits.check("the batch", calls.size(), Limits.BATCH_REQUESTS, "requests");
     NettyLoop loop = presence.currentLoop();
-    Budget room = new Budget(Limits.BATCH_BYTES);
+    Budget limit = new Budget(Limits.BATCH_BYTES);
+    Backlog backlog = Intake.currentCall().newBacklog();
     List<CompletableFuture<Result>> results = new ArrayList<>(calls.size());
     for (Call.Builder each : calls) {
       Call call = each.setId(results.size()).build();
@@ -137,12 +141,17 @@ public final class DataEndpoint extends DataServiceGrpc.DataServiceImplBase {
           call,
           answer ->
               result.complete(
-                  answer.hasGet() && !room.tryTake(answer.getSerializedSize())
-                      ? tooMuch(call)
-                      : answer));
+                  backlog.keep(
+                      answer.hasGet() && !limit.tryTake(answer.getSerializedSize())
+                          ? tooMuch(call)
+                          : answer)));
     }
     return CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> Lists.transform(results, CompletableFuture::join));
+        .thenApply(
+            done -> {
+              backlog.releaseAll();
+              return Lists.transform(results, CompletableFuture::join);
+            });
   }
 
   private void coordinate(NettyLoop loop, Call call, Consumer<Result> done) {

@@ -2,10 +2,7 @@ package io.ringstore.server.api;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.io.ByteStreams;
-import com.google.protobuf.Descriptors.Descriptor;
 import io.grpc.Context;
-import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -13,35 +10,32 @@ import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
-import io.grpc.StatusRuntimeException;
-import io.grpc.protobuf.ProtoMethodDescriptorSupplier;
-import io.ringstore.client.wire.FailureStatus;
-import io.ringstore.model.failure.Failures;
-import io.ringstore.model.failure.Refusal;
-import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.io.InputStream;
-import java.util.concurrent.atomic.AtomicLong;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the memory of clients' messages before they are requests: the bytes of those that are
- * still arriving, over all connections, and what one can grow to when it is parsed. Thread-safe.
+ * Bounds the memory of clients' calls outside the coordinator, over all connections: messages that
+ * are still arriving, and results that have yet to leave. Thread-safe.
  */
 public final class Intake extends ServerStreamTracer.Factory implements ServerInterceptor {
-  /** Smaller messages are not looked into, and are refused only at twice the limit. */
-  private static final int LARGE_BYTES = 512 << 10;
+  final Room arriving;
+  final Room leaving;
+  final LongAdder unaryCalls = new LongAdder();
+  final Consumer<Reason> onRefusal;
 
-  private static final Context.Key<Arrival> ARRIVAL = Context.key("arrival");
-
-  private final long limit;
-  private final AtomicLong arriving = new AtomicLong();
-
-  /** {@code limit} must leave room for the largest message. */
-  public Intake(long limit) {
-    this.limit = limit;
+  /**
+   * While memory is short, a client that keeps some for longer than {@code patience} is cut off.
+   */
+  public Intake(long heapBytes, Duration patience, Consumer<Reason> onRefusal) {
+    // The least heap has room for the largest message, and for the results of the largest batch.
+    this.arriving = new Room(heapBytes / 4, patience, System::nanoTime);
+    this.leaving = new Room(heapBytes * 5 / 32, patience, System::nanoTime);
+    this.onRefusal = onRefusal;
   }
 
   /** The service behind this guard. Its server must also have this as a tracer factory. */
@@ -49,111 +43,70 @@ public final class Intake extends ServerStreamTracer.Factory implements ServerIn
     return ServerInterceptors.intercept(ServerInterceptors.useInputStreamMessages(service), this);
   }
 
+  /** Whether a unary call is open, or a result has yet to leave. An idle stream is no work. */
+  public boolean isBusy() {
+    return unaryCalls.sum() > 0 || leaving.used() > 0;
+  }
+
   @Override
   public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
-    return new Arrival();
+    return new Tracer();
   }
 
   @Override
+  @SuppressWarnings("unchecked") // A guarded service takes and gives its messages as streams.
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-    Arrival arrival = requireNonNull(ARRIVAL.get());
-    arrival.call = call;
-    return new SimpleForwardingServerCallListener<>(next.startCall(call, headers)) {
-      @Override
-      @SuppressWarnings("unchecked") // A guarded service takes its messages as streams.
-      public void onMessage(Q message) {
-        try (InputStream bytes = (InputStream) message) {
-          if (arrival.call != null) {
-            super.onMessage(bytes.available() < LARGE_BYTES ? message : (Q) inspect(bytes, call));
-          }
-        } catch (Refusal refusal) {
-          arrival.refuse(refusal.failure());
-        } catch (IOException e) {
-          arrival.refuse(Failures.notApplied(Reason.INVALID_REQUEST, "the message is malformed"));
-        }
-      }
-
-      @Override
-      public void onHalfClose() {
-        if (arrival.call != null) {
-          super.onHalfClose();
-        }
-      }
-
-      @Override
-      public void onComplete() {
-        if (arrival.call != null) {
-          super.onComplete();
-        } else {
-          super.onCancel();
-        }
-      }
-    };
+    Tracer tracer = requireNonNull(Tracer.KEY.get());
+    MeteredCall metered =
+        new MeteredCall((ServerCall<InputStream, InputStream>) call, this, tracer::cutOff);
+    tracer.call = metered;
+    return (ServerCall.Listener<Q>)
+        metered.start(headers, (ServerCallHandler<InputStream, InputStream>) next);
   }
 
-  private static InputStream inspect(InputStream message, ServerCall<?, ?> call)
-      throws IOException {
-    byte[] bytes = new byte[message.available()];
-    ByteStreams.readFully(message, bytes);
-    Descriptor type =
-        ((ProtoMethodDescriptorSupplier)
-                requireNonNull(call.getMethodDescriptor().getSchemaDescriptor()))
-            .getMethodDescriptor()
-            .getInputType();
-    PartCount.requireFew(bytes, type);
-    return new ByteArrayInputStream(bytes);
+  /** That of the guarded handler which runs on this thread. */
+  static MeteredCall currentCall() {
+    return requireNonNull(requireNonNull(Tracer.KEY.get()).call);
   }
 
-  /** One call's message that is on its way in. Its connection's event loop owns it. */
-  private final class Arrival extends ServerStreamTracer {
-    /** Null for a service that is not guarded, and once the call is refused. */
-    @Nullable ServerCall<?, ?> call;
+  /** Only a tracer hears of a message before it is whole. The connection's event loop calls it. */
+  private static final class Tracer extends ServerStreamTracer {
+    static final Context.Key<Tracer> KEY = Context.key("intake");
 
-    private long bytes;
+    /** Null for a service that is not guarded. */
+    @Nullable MeteredCall call;
+
+    private volatile Context.@Nullable CancellableContext context;
 
     @Override
-    public Context filterContext(Context context) {
-      return context.withValue(ARRIVAL, this);
+    public Context filterContext(Context parent) {
+      Context.CancellableContext own = parent.withValue(KEY, this).withCancellation();
+      context = own;
+      return own;
+    }
+
+    /**
+     * A status would wait behind the results that the client does not read. gRPC resets a stream,
+     * and drops its buffers, only when its context times out.
+     */
+    void cutOff() {
+      requireNonNull(context)
+          .cancel(new TimeoutException("overloaded: this call was too slow to send or to read"));
     }
 
     @Override
-    public void inboundWireSize(long more) {
-      if (call == null) {
-        return;
+    public void inboundWireSize(long bytes) {
+      if (call != null) {
+        call.onBytes(bytes);
       }
-      bytes += more;
-      if (arriving.addAndGet(more) > (bytes < LARGE_BYTES ? 2 * limit : limit)) {
-        refuse(
-            Failures.notApplied(
-                Reason.OVERLOADED,
-                "overloaded: this node is receiving too many large requests at once"));
-      }
-    }
-
-    @Override
-    public void inboundMessageRead(int number, long wireSize, long uncompressedSize) {
-      release();
     }
 
     @Override
     public void streamClosed(io.grpc.Status status) {
-      release();
-    }
-
-    void refuse(Failure failure) {
-      ServerCall<?, ?> open = call;
-      call = null;
-      release();
-      if (open != null) {
-        StatusRuntimeException error = FailureStatus.toException(failure);
-        open.close(error.getStatus(), requireNonNull(error.getTrailers()));
+      if (call != null) {
+        call.onStreamClosed();
       }
-    }
-
-    private void release() {
-      arriving.addAndGet(-bytes);
-      bytes = 0;
     }
   }
 }

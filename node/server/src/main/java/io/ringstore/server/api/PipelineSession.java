@@ -5,6 +5,8 @@ import io.grpc.stub.StreamObserver;
 import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.model.failure.Failures;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
 import io.ringstore.routing.Coordinator;
 import io.ringstore.server.access.Caller;
 import io.ringstore.server.access.Rights;
@@ -25,10 +27,15 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
   private static final Failure STOPPING =
       Failures.notApplied(Reason.NODE_UNAVAILABLE, "this node is stopping; use another");
 
+  private static final Failure CLOGGED =
+      Failures.notApplied(
+          Reason.OVERLOADED, "overloaded: earlier results of this pipeline have not been read yet");
+
   private final Presence presence;
   private final Caller caller = Caller.current();
   private final NettyLoop loop;
   private final ReplyStream<Result, PipelineResponse> results;
+  private final Backlog backlog = Intake.currentCall().newBacklog();
   private final Consumer<Result> answer = this::answer;
 
   PipelineSession(Presence presence, ServerCallStreamObserver<PipelineResponse> stream) {
@@ -40,6 +47,13 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
 
   @Override
   public void onNext(PipelineRequest frame) {
+    try {
+      Limits.check("the frame", frame.getCallsCount(), Limits.FRAME_CALLS, "calls");
+    } catch (Refusal refusal) {
+      presence.countRefusal(refusal.failure().getReason());
+      results.failWhenAnswered(FailureStatus.toException(refusal.failure()));
+      return;
+    }
     Rights rights = caller.findRights();
     if (rights == null) {
       endRevoked(frame);
@@ -54,7 +68,7 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
       Failure refusal = presence.isDraining() ? STOPPING : rights.refusal(call);
       if (refusal != null) {
         presence.countRefusal(refusal.getReason());
-        results.add(Coordinator.refusal(call, refusal));
+        answer(Coordinator.refusal(call, refusal));
       } else {
         presence.coordinate(loop, call, answer);
       }
@@ -65,25 +79,21 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
   /** Calls that were let in before still get their results. No further frame is read. */
   private void endRevoked(PipelineRequest frame) {
     results.expect(frame.getCallsCount());
-    frame.getCallsList().forEach(call -> results.add(Coordinator.refusal(call, Caller.REVOKED)));
+    frame.getCallsList().forEach(call -> answer(Coordinator.refusal(call, Caller.REVOKED)));
     results.failWhenAnswered(FailureStatus.toException(Caller.REVOKED));
   }
 
   private void answer(Result result) {
-    if ((result.hasGet() || result.hasPage()) && results.isClogged()) {
-      results.add(
-          result.toBuilder()
-              .setFailure(
-                  Failures.notApplied(
-                      Reason.OVERLOADED,
-                      "overloaded: earlier results of this pipeline have not been read yet"))
-              .build());
-    } else {
-      results.add(result);
-    }
+    boolean clogged = Backlog.isRead(result) && results.isClogged();
+    results.add(backlog.keep(clogged ? result.toBuilder().setFailure(CLOGGED).build() : result));
   }
 
   private PipelineResponse frame(List<Result> some) {
+    if (results.isEmpty()) {
+      backlog.releaseAll();
+    } else {
+      backlog.release(some);
+    }
     PipelineResponse.Builder frame = PipelineResponse.newBuilder().addAllResults(some);
     ClusterNode node = presence.find();
     if (node != null) {

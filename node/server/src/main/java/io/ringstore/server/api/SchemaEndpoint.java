@@ -119,7 +119,13 @@ public final class SchemaEndpoint extends SchemaServiceGrpc.SchemaServiceImplBas
 
   private <T> void change(
       Command.Builder command, Function<Metadata, T> response, StreamObserver<T> caller) {
-    Unary.answer(caller, () -> presence.require().commit(command).thenApply(response));
+    Unary.answer(
+        caller,
+        () ->
+            presence
+                .require()
+                .commit(Caller.current(), command)
+                .thenApply(made -> response.apply(made.metadata())));
   }
 
   private Metadata metadata() {

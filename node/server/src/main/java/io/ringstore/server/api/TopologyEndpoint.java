@@ -2,6 +2,7 @@ package io.ringstore.server.api;
 
 import io.grpc.stub.StreamObserver;
 import io.ringstore.cluster.topology.Plans;
+import io.ringstore.server.access.Caller;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.Unary;
 import io.ringstore.v1.AcceptDataLossRequest;
@@ -62,6 +63,6 @@ public final class TopologyEndpoint extends TopologyServiceGrpc.TopologyServiceI
   }
 
   private <T> void answer(StreamObserver<T> caller, Function<Plans, CompletableFuture<T>> request) {
-    Unary.answer(caller, () -> presence.require().plans(request));
+    Unary.answer(caller, () -> presence.require().plans(Caller.current(), request));
   }
 }

@@ -10,7 +10,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.HttpHeaders;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -26,10 +25,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 
@@ -44,24 +39,11 @@ public final class HttpPort implements AutoCloseable {
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'; trusted-types 'none'";
 
-  /**
-   * Each request gets a thread, so that a probe never waits behind a stalled client. Past this
-   * many, the JDK's server closes the connections of further ones.
-   */
-  private static final int MAX_REQUESTS = 64;
-
   private final HttpServer server;
   private final Node node;
   private final Supplier<Metrics> metrics;
   private final Supplier<StatusPage> page;
-  private final ExecutorService threads =
-      new ThreadPoolExecutor(
-          0,
-          MAX_REQUESTS,
-          1,
-          TimeUnit.MINUTES,
-          new SynchronousQueue<>(),
-          new ThreadFactoryBuilder().setNameFormat("http-%d").setDaemon(true).build());
+  private final RequestThreads threads = new RequestThreads();
 
   private HttpPort(HttpServer server, Node node, NodeConfig config) {
     this.server = server;
@@ -105,7 +87,7 @@ public final class HttpPort implements AutoCloseable {
   @Override
   public void close() {
     server.stop(0);
-    threads.shutdownNow();
+    threads.close();
   }
 
   private void handle(HttpExchange exchange) throws IOException {
@@ -138,7 +120,9 @@ public final class HttpPort implements AutoCloseable {
           : Answer.text(HTTP_UNAVAILABLE, "not ready");
     }
     if (!node.mayObserve(
-        Authorization.tokenIn(exchange.getRequestHeaders().getFirst(HttpHeaders.AUTHORIZATION)))) {
+        Authorization.tokenIn(exchange.getRequestHeaders().getFirst(HttpHeaders.AUTHORIZATION)),
+        exchange.getRemoteAddress(),
+        "GET " + path)) {
       return Answer.text(
           HTTP_UNAUTHORIZED,
           "give a valid token, as a bearer token or as the password of any user name");

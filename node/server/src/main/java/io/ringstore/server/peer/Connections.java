@@ -7,6 +7,7 @@ import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.tls.NodeTls;
 import io.ringstore.v1.Member;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -55,7 +56,10 @@ public final class Connections implements AutoCloseable {
   ManagedChannel open(String address, NettyLoop loop) {
     NettyChannelBuilder builder = Sockets.connection(address, loop.netty());
     if (tls != null) {
-      builder.useTransportSecurity().sslContext(tls.dialling());
+      builder
+          .useTransportSecurity()
+          .sslContext(tls.dialling())
+          .channelFactory(() -> tls.follow(Sockets.newChannel()), InetSocketAddress.class);
     }
     ManagedChannel channel = builder.build();
     open.add(channel);

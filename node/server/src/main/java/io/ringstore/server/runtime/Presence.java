@@ -15,6 +15,7 @@ import io.ringstore.v1.Result;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -117,8 +118,11 @@ public final class Presence {
     return draining;
   }
 
-  /** Blocks until no request has been in flight for a moment, or for about {@code limit}. */
-  public void drain(Duration limit) {
+  /**
+   * Blocks until, for a moment, no request has been in flight and {@code busy} has been false, or
+   * for about {@code limit}.
+   */
+  public void drain(Duration limit, BooleanSupplier busy) {
     draining = true;
     ClusterNode member = node;
     Stopwatch all = Stopwatch.createStarted();
@@ -127,7 +131,7 @@ public final class Presence {
         && quiet.elapsed().compareTo(QUIET) < 0
         && all.elapsed().compareTo(limit.plus(QUIET)) < 0) {
       Uninterruptibles.sleepUninterruptibly(POLL);
-      if (member.bytesInFlight() > 0) {
+      if (member.bytesInFlight() > 0 || busy.getAsBoolean()) {
         quiet.reset().start();
       }
     }

@@ -57,6 +57,11 @@ public final class ReplyStream<I extends MessageLite, F> {
     return writer.queuedBytes() >= CLOGGED_BYTES;
   }
 
+  /** Whether every reply so far has been taken for a frame. */
+  public boolean isEmpty() {
+    return writer.isEmpty();
+  }
+
   /** Asks for the next frame, now or once the replies have drained. */
   public void readMore() {
     paused = writer.queuedBytes() >= PAUSE_BYTES;

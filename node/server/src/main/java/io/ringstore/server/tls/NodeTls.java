@@ -1,9 +1,11 @@
 package io.ringstore.server.tls;
 
 import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.util.AdvancedTlsX509KeyManager;
+import io.netty.channel.Channel;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -38,9 +40,11 @@ public final class NodeTls implements AutoCloseable {
   private static final long POLL_MILLIS = 500;
   private static final Duration EXPIRY_NOTICE = Duration.ofDays(14);
 
-  private record Loaded(List<Pem> files, KeyedChain own, SslContext serving, SslContext dialling) {}
+  private record Loaded(
+      List<Pem> files, KeyedChain own, PeerTrust trust, SslContext serving, SslContext dialling) {}
 
   private final TlsConfig config;
+  private final OpenConnections open = new OpenConnections();
   private final AdvancedTlsX509KeyManager httpKeys = new AdvancedTlsX509KeyManager();
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("tls", true));
@@ -73,6 +77,13 @@ public final class NodeTls implements AutoCloseable {
   /** For connections to other nodes. */
   public SslContext dialling() {
     return new CurrentContext(() -> loaded.dialling());
+  }
+
+  /** Has a new connection closed if ever the authority of its other end is removed. */
+  @CanIgnoreReturnValue
+  public Channel follow(Channel connection) {
+    connection.pipeline().addFirst(open);
+    return connection;
   }
 
   /** For the HTTP port. */
@@ -115,7 +126,11 @@ public final class NodeTls implements AutoCloseable {
     try {
       List<Pem> files = read();
       if (!files.equals(loaded.files())) {
+        boolean sameAuthorities = files.get(2).equals(loaded.files().get(2));
         loaded = load(files);
+        if (!sameAuthorities) {
+          open.closeUntrusted(loaded.trust());
+        }
         log.info("Reloaded the TLS files; the certificate is valid until {}", expiry());
       }
     } catch (RuntimeException e) {
@@ -156,9 +171,8 @@ public final class NodeTls implements AutoCloseable {
     KeyedChain own = KeyedChain.of(cert, files.get(1));
     try {
       PeerTrust trust = new PeerTrust(files.get(2).certificates(), config.peerName());
-      // TLS 1.3 names no key exchange here either.
-      trust.checkServerTrusted(own.array(), "UNKNOWN");
-      trust.checkClientTrusted(own.array(), "UNKNOWN");
+      trust.checkServerTrusted(own.array(), PeerTrust.ANY_KEY_EXCHANGE);
+      trust.checkClientTrusted(own.array(), PeerTrust.ANY_KEY_EXCHANGE);
       SslContext serving =
           GrpcSslContexts.configure(SslContextBuilder.forServer(own.key(), own.array()))
               .trustManager(trust)
@@ -170,7 +184,7 @@ public final class NodeTls implements AutoCloseable {
               .trustManager(trust)
               .build();
       httpKeys.updateIdentityCredentials(own.array(), own.key());
-      return new Loaded(files, own, serving, dialling);
+      return new Loaded(files, own, trust, serving, dialling);
     } catch (GeneralSecurityException | IOException e) {
       throw cert.fault(
           "nodes that trust "

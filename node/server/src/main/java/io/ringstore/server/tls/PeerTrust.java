@@ -21,6 +21,9 @@ import javax.net.ssl.X509TrustManager;
  * name.
  */
 final class PeerTrust extends X509ExtendedTrustManager {
+  /** What the JDK passes for TLS 1.3, which names none. */
+  static final String ANY_KEY_EXCHANGE = "UNKNOWN";
+
   private static final Integer DNS_NAME = 2;
 
   private final X509TrustManager authorities;

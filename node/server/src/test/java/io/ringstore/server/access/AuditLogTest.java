@@ -37,15 +37,33 @@ class AuditLogTest {
 
   @Test
   void aFloodOfRefusalsIsCountedAndHidesNothingElse() {
-    for (int i = 0; i < AuditLog.REFUSALS_PER_MINUTE + 500; i++) {
+    for (int i = 0; i < AuditLog.LINES_PER_MINUTE + 500; i++) {
       audit.record(null, "", "Get", null, Caller.REVOKED);
     }
     audit.record("ann", "", "Drop", null, DENIED);
     audit.record("root", "", "Drop", null, null);
-    assertThat(lines).hasSize(AuditLog.REFUSALS_PER_MINUTE + 2);
+    assertThat(lines).hasSize(AuditLog.LINES_PER_MINUTE + 2);
 
     now = now.plusSeconds(60);
     audit.record(null, "", "Get", null, Caller.REVOKED);
-    assertThat(Iterables.getLast(lines)).contains("\"who\":null", "\"refusals_omitted\":500");
+    assertThat(Iterables.getLast(lines)).contains("\"who\":null", "\"omitted\":500");
+  }
+
+  @Test
+  void failuresAreRationedForEachTokenButWhatMayHaveChangedNeverIs() {
+    Failure failed = Failures.notApplied(Reason.UNKNOWN_TABLE, "no");
+    for (int i = 0; i < 500; i++) {
+      audit.record("ann", "", "Drop", null, failed);
+    }
+    assertThat(lines).hasSize(AuditLog.LINES_PER_MINUTE);
+
+    lines.clear();
+    audit.record("bob", "", "Drop", null, failed);
+    audit.record("ann", "", "Drop", null, DENIED);
+    for (int i = 0; i < 100; i++) {
+      audit.record("ann", "", "Drop", null, null);
+      audit.record("ann", "", "Drop", null, Failures.unknown(failed));
+    }
+    assertThat(lines).hasSize(202);
   }
 }
