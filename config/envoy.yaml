@@ -72,7 +72,7 @@ static_resources:
       load_assignment:
         cluster_name: ringstore
         endpoints:
-          # One data centre's coordinators, with the addresses and in the order that ring-status shows.
+          # One data centre's coordinators, with the addresses that ring-status shows, in their text order.
           - lb_endpoints:
               - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 7403 } } }
                 load_balancing_weight: 1

@@ -37,7 +37,10 @@ final class Affinity {
     healthy = new boolean[hosts.size()];
   }
 
-  /** The addresses of a data centre's ring: its coordinators, or with none all of its members. */
+  /**
+   * The addresses of a data centre's ring: its coordinators, or with none all of its members. Order
+   * decides who gets an entry that rounding leaves over, so it must not depend on who joined first.
+   */
   static List<String> ringOf(List<Member> members, Predicate<String> isLocal) {
     List<Member> local =
         members.stream()
@@ -46,7 +49,7 @@ final class Affinity {
             .toList();
     List<Member> coordinators = local.stream().filter(Member::getCoordinatorOnly).toList();
     return (coordinators.isEmpty() ? local : coordinators)
-        .stream().map(Member::getAddress).distinct().toList();
+        .stream().map(Member::getAddress).distinct().sorted().toList();
   }
 
   /**
