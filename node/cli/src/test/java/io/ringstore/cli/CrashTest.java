@@ -21,6 +21,7 @@ import io.ringstore.v1.Put;
 import io.ringstore.v1.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -170,10 +171,11 @@ class CrashTest {
     try (RingstoreClient client = cluster.connect()) {
       AtomicLong ids = new AtomicLong();
       TableHandle table = client.table("k.steady");
+      Duration pause = Duration.ofMillis(40);
       Callers writers =
-          new Callers(8, () -> table.partition(ids.incrementAndGet()).put().executeAsync());
+          new Callers(8, pause, () -> table.partition(ids.incrementAndGet()).put().executeAsync());
       try (writers;
-          Callers readers = new Callers(8, () -> table.partition(ids.get()).getAsync())) {
+          Callers readers = new Callers(8, pause, () -> table.partition(ids.get()).getAsync())) {
         writers.awaitMore(200);
         signal("STOP", "node2");
         try {

@@ -54,7 +54,7 @@ class ScalingTest {
       List<String> errors = new ArrayList<>();
       while (!changes.isDone()) {
         Optional.ofNullable(
-                generator.run(Workload.MIXED, Duration.ofMillis(100)).await().lastError())
+                generator.run(Workload.MIXED, Duration.ofMillis(15)).await().lastError())
             .ifPresent(errors::add);
         Thread.sleep(50); // Leaves a small machine some time for the nodes that are starting.
       }

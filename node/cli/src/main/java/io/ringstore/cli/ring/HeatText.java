@@ -4,11 +4,13 @@ import io.ringstore.cli.shell.AmountText;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.TerminalText;
 import io.ringstore.cli.shell.TextTable;
+import io.ringstore.cli.text.JsonRows;
 import io.ringstore.cli.text.ValueText;
 import io.ringstore.v1.Heat;
 import io.ringstore.v1.NodeHeat;
 import io.ringstore.v1.PartitionHeat;
 import io.ringstore.v1.RangeHeat;
+import io.ringstore.v1.Value;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -100,7 +102,9 @@ public final class HeatText {
   private static JsonObject json(PartitionHeat partition) {
     JsonObject key = new JsonObject();
     for (int i = 0; i < partition.getPartitionKeyCount(); i++) {
-      key.put(partition.getKeyColumns(i), partition.getPartitionKey(i));
+      Value value = partition.getPartitionKey(i);
+      JsonObject.Content typed = json -> JsonRows.write(json, value);
+      key.put(partition.getKeyColumns(i), typed);
     }
     return new JsonObject()
         .put("table", partition.getTable())

@@ -2,8 +2,6 @@ package io.ringstore.cli.shell;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.ringstore.cli.text.JsonRows;
-import io.ringstore.v1.Value;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -18,7 +16,12 @@ public final class JsonObject {
 
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-  /** Takes null, a string, a number, a boolean, a column's value, an object, or a list of those. */
+  /** A value that writes itself. */
+  public interface Content {
+    void writeTo(JsonGenerator json) throws IOException;
+  }
+
+  /** Takes null, a string, a number, a boolean, {@link Content}, an object, or a list of those. */
   public JsonObject put(String name, @Nullable Object value) {
     fields.put(name, value);
     return this;
@@ -51,8 +54,8 @@ public final class JsonObject {
         write(json, element);
       }
       json.writeEndArray();
-    } else if (value instanceof Value typed) {
-      JsonRows.write(json, typed);
+    } else if (value instanceof Content content) {
+      content.writeTo(json);
     } else {
       json.writeObject(value);
     }
