@@ -52,6 +52,7 @@ import java.nio.file.FileStore;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -104,6 +105,7 @@ final class NodeRun implements AutoCloseable {
 
   private volatile boolean hasServed;
   private volatile boolean closing;
+  private final AtomicBoolean healthEnded = new AtomicBoolean();
   private volatile @Nullable RocksEngine engine;
   private volatile @Nullable Server server;
   private volatile @Nullable DiskGuard guard;
@@ -321,7 +323,7 @@ final class NodeRun implements AutoCloseable {
 
   /** Turns clients away, and waits until their calls are answered. Peers are served to the end. */
   void drain() {
-    health.enterTerminalState();
+    endHealth();
     Server open = server;
     if (open != null) {
       open.shutdown();
@@ -332,7 +334,7 @@ final class NodeRun implements AutoCloseable {
   @Override
   public void close() {
     closing = true;
-    health.enterTerminalState();
+    endHealth();
     if (server != null) {
       server.shutdownNow();
     }
@@ -345,6 +347,13 @@ final class NodeRun implements AutoCloseable {
     // Closing RocksDB under a thread that still uses it would crash the process.
     if (threads.stop() && open != null) {
       open.close();
+    }
+  }
+
+  /** gRPC logs a stack trace if it is told twice. */
+  private void endHealth() {
+    if (!healthEnded.getAndSet(true)) {
+      health.enterTerminalState();
     }
   }
 }

@@ -10,6 +10,8 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.access.Gate;
 import io.ringstore.server.api.AccessEndpoint;
@@ -25,12 +27,24 @@ import io.ringstore.server.runtime.Threads;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The node's one gRPC port. Handlers run directly on the event loops. */
 final class Services {
   /** Clients queue further calls themselves. */
   private static final int CALLS_PER_CONNECTION = 4_096;
+
+  /** Held, or its filter is forgotten. */
+  private static final Logger STREAM_ERRORS = Logger.getLogger("io.grpc.netty.NettyServerHandler");
+
+  static {
+    // gRPC would log a stack trace for each call that ends before its client has read all of it.
+    STREAM_ERRORS.setFilter(
+        line ->
+            !(line.getThrown() instanceof Http2Exception cause
+                && cause.error() == Http2Error.STREAM_CLOSED));
+  }
 
   private Services() {}
 

@@ -57,6 +57,8 @@ class FoundingTest {
     member.data().mutate(put("ks.t", 1, "kept", Consistency.ALL));
     cluster.stop(wiped);
     MoreFiles.deleteRecursively(wiped.directory, RecursiveDeleteOption.ALLOW_INSECURE);
+    // At its old address, a peer's link would make it stop before it is asked anything.
+    wiped.move();
     wiped.start();
 
     for (TestNode through : List.of(wiped, member)) {

@@ -71,6 +71,11 @@ final class TestNode {
     }
   }
 
+  /** From its next start on, it listens where no peer looks for it. */
+  void move() {
+    address = "127.0.0.1:" + TestPorts.next();
+  }
+
   /** Stops as on SIGTERM, with its channel left open. */
   void drain() {
     node.drainAndClose();
