@@ -112,7 +112,7 @@
           <!-- The slowest, which are in the top package, go first. -->
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
-            <!-- Nodes find native/ there, and need not each unpack RocksDB. -->
+            <!-- Where nodes find native/, and the archive that ClassArchive makes. -->
             <ringstore.build>${project.build.directory}</ringstore.build>
             <ringstore.portShare>+${surefire.forkNumber}</ringstore.portShare>
             <ringstore.scripts>${project.basedir}/../../scripts</ringstore.scripts>
