@@ -118,7 +118,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait for elections and timeouts. -->
-          <forkCount>5</forkCount>
+          <forkCount>4</forkCount>
           <!-- The slowest, those of Raft, go first. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
