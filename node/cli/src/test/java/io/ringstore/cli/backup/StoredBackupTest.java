@@ -85,7 +85,7 @@ class StoredBackupTest {
                     backup.resolve(ROWS),
                     Files.move(backup.resolve(ROWS), backup.resolve("moved")))),
         harm("checksum differs", forged("\"sha256\": \"", "\"sha256\": \"0")),
-harm("cannot be the file of", forged(ROWS, "../" + ROWS)),
+        harm("cannot be the file of", forged(ROWS, "../" + ROWS)),
         harm("cannot be the file of", forged(ROWS, "0001-bank.accounts.rows")),
         harm("cannot name a table", forged("\"bank.events\"", "\"bank.\\u001b[2J\"")),
         harm("has no keyspace", forged("\"bank.events\"", "\"other.events\"")),

@@ -1,6 +1,5 @@
 package io.ringstore.server.config;
 
-
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
