@@ -8,7 +8,6 @@ import io.ringstore.v1.QueryRequest;
 import io.ringstore.v1.Result;
 import io.ringstore.v1.RowPage;
 import io.ringstore.v1.ScanRequest;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The requests that change nothing, and so can always be sent again. */
@@ -46,7 +45,8 @@ final class Reads {
   }
 
   static Request<RowPage> scan(EventExecutor loop, ScanRequest scan) {
-    return new Request<>(loop, scan, scan.getTable(), List.of(), scan.getConsistency()) {
+    return new Request<>(
+        loop, scan, scan.getTable(), scan.getFromPartitionKeyList(), scan.getConsistency()) {
       @Override
       void fill(Call.Builder call) {
         call.setScan(scan);

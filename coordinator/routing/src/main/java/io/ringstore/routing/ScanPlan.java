@@ -15,7 +15,10 @@ import io.ringstore.v1.ScanRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A table, or one of its equal shares of the tokens. Splits do not depend on the ring. */
+/**
+ * A table, or one of its equal shares of the tokens. It may start at a partition. Splits do not
+ * depend on the ring.
+ */
 record ScanPlan(ScanRequest request) implements PagePlan {
   @Override
   public String table() {
@@ -36,8 +39,12 @@ record ScanPlan(ScanRequest request) implements PagePlan {
           request.getSplitIndex(),
           count);
     }
+    KeySpan split =
+        requireNonNull(TokenRange.ALL.part(request.getSplitIndex(), count)).keys(table.id());
     return List.of(
-        requireNonNull(TokenRange.ALL.part(request.getSplitIndex(), count)).keys(table.id()));
+        request.getFromPartitionKeyCount() == 0
+            ? split
+            : split.beyond(table.keys().partition(request.getFromPartitionKeyList()), false));
   }
 
   @Override
@@ -52,7 +59,7 @@ record ScanPlan(ScanRequest request) implements PagePlan {
 
   @Override
   public long limit() {
-    return 0;
+    return request.getLimit();
   }
 
   @Override
