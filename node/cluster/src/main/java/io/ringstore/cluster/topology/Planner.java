@@ -39,8 +39,8 @@ import java.util.stream.Stream;
 final class Planner {
   static final int USUAL_REPLICATION = 3;
 
-  /** Keeps a plan within the size of a metadata command; more nodes wait for the next. */
-  private static final int TOKENS_AT_ONCE = 64_000;
+  /** Keeps planning, behind which other changes wait, to seconds; more nodes wait for the next. */
+  private static final int TOKENS_AT_ONCE = 8_192;
 
   private final Metadata metadata;
   private final IntPredicate alive;
