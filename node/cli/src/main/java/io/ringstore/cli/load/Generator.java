@@ -33,7 +33,15 @@ public record Generator(
   }
 
   public Run run(Workload workload, Duration length) {
-    return Run.start(
-        this, new Script.Timed(workload, length, ledger, deletePercent, driver.keepsCallOrder()));
+    return Run.start(this, timed(workload, length));
+  }
+
+  /** An open loop: operations start at a fixed rate, however slowly the earlier ones end. */
+  public Run runAt(Workload workload, Duration length, double perSecond) {
+    return Run.startAt(this, timed(workload, length), perSecond);
+  }
+
+  private Script timed(Workload workload, Duration length) {
+    return new Script.Timed(workload, length, ledger, deletePercent, driver.keepsCallOrder());
   }
 }

@@ -1,5 +1,7 @@
 package io.ringstore.cli.load;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.ringstore.cli.load.Generator.Checks;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.GlobalOptions;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -53,6 +56,13 @@ public final class LoadCommand implements Callable<Integer> {
   private int inFlight = 256;
 
   @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description =
+          "Start N operations a second, and count any wait as latency. Default: all it can.")
+  private @Nullable Integer rate;
+
+  @Option(
       names = "--verify",
       description =
           "Use fresh rows, make a tenth of the writes deletes, check every read,"
@@ -79,6 +89,7 @@ public final class LoadCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     checkRange("--seconds", seconds, 1, Integer.MAX_VALUE);
+    checkRange("--rate", requireNonNullElse(rate, 1), 1, Integer.MAX_VALUE);
     checkRange("--rows", rows, 1, Ledger.MAX_ROWS);
     checkRange("--value-bytes", valueBytes, Payloads.MIN_BYTES, MAX_VALUE_BYTES);
     checkRange(
@@ -112,7 +123,13 @@ public final class LoadCommand implements Callable<Integer> {
         throw new CommandException("could not fill " + table.name() + ": " + filled.lastError());
       }
     }
-    Tally tally = watch("running", generator.run(workload, Duration.ofSeconds(seconds)));
+    Duration length = Duration.ofSeconds(seconds);
+    Tally tally =
+        watch(
+            "running",
+            rate == null
+                ? generator.run(workload, length)
+                : generator.runAt(workload, length, rate));
     LoadReport report = new LoadReport(workload, tally);
     if (verify) {
       // A write at ONE is only sure to be seen by a read of every replica.

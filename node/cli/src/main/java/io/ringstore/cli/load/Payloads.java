@@ -9,15 +9,15 @@ import java.util.SplittableRandom;
  * <pre>value := (version xor noise):8 | noise   (noise is pseudo-random, from key and version)
  * </pre>
  */
-final class Payloads {
+public final class Payloads {
   static final int MIN_BYTES = 16;
 
   /** What {@link #versionOf} gives for bytes that no write of the key had. */
-  static final int FOREIGN = -1;
+  public static final int FOREIGN = -1;
 
   private Payloads() {}
 
-  static byte[] make(long key, int version, int size) {
+  public static byte[] make(long key, int version, int size) {
     long head = version ^ new SplittableRandom(key).nextLong();
     ByteBuffer value = ByteBuffer.allocate(size).putLong(head);
     SplittableRandom noise = new SplittableRandom(head);
@@ -30,7 +30,7 @@ final class Payloads {
     return value.array();
   }
 
-  static int versionOf(long key, ByteBuffer value, int size) {
+  public static int versionOf(long key, ByteBuffer value, int size) {
     if (value.remaining() != size) {
       return FOREIGN;
     }

@@ -1,13 +1,20 @@
 package io.ringstore.cli.load;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cli.load.Generator.Checks;
 import io.ringstore.cli.load.Step.Kind;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +34,16 @@ public final class Run {
   private final CountDownLatch working;
   private final Histogram latencyMicros = new Histogram(3);
   private final long startNanos = System.nanoTime();
+
+  /** In an open loop, the workers that wait for an operation to fall due. */
+  private final @Nullable BlockingQueue<Worker> idle;
+
   private long endNanos;
   private long failed;
   private @Nullable String lastError;
 
-  private Run(Generator generator, Script script) {
+  private Run(Generator generator, Script script, boolean openLoop) {
+    this.idle = openLoop ? new LinkedBlockingQueue<>() : null;
     this.driver = generator.driver();
     this.ledger = generator.ledger();
     this.checks = generator.checks();
@@ -40,11 +52,38 @@ public final class Run {
   }
 
   static Run start(Generator generator, Script script) {
-    Run run = new Run(generator, script);
-    for (int i = 0; i < generator.inFlight(); i++) {
-      run.new Worker().resume();
-    }
+    return new Run(generator, script, false).hire(generator.inFlight());
+  }
+
+  /** An operation's latency counts from when it was due, also if every worker was busy then. */
+  static Run startAt(Generator generator, Script script, double perSecond) {
+    Run run = new Run(generator, script, true).hire(generator.inFlight());
+    Thread pacer = new Thread(() -> run.pace(1e9 / perSecond), "pacer");
+    pacer.setDaemon(true);
+    pacer.start();
     return run;
+  }
+
+  private Run hire(int workers) {
+    for (int i = 0; i < workers; i++) {
+      new Worker().resume();
+    }
+    return this;
+  }
+
+  private void pace(double gapNanos) {
+    long firstNanos = System.nanoTime();
+    boolean over = false;
+    for (long count = 0; working.getCount() > 0; count++) {
+      long due = firstNanos + (long) (count * gapNanos);
+      while (!over && due - System.nanoTime() > 0) {
+        LockSupport.parkNanos(due - System.nanoTime());
+      }
+      Worker worker = Uninterruptibles.takeUninterruptibly(requireNonNull(idle));
+      synchronized (this) {
+        over |= !worker.begin(due);
+      }
+    }
   }
 
   /** Waits for the end. */
@@ -133,11 +172,21 @@ public final class Run {
     }
 
     private void takeNext(long now) {
+      if (idle == null) {
+        begin(now);
+      } else {
+        idle.add(this);
+      }
+    }
+
+    /** Says whether the script had anything left. */
+    @CanIgnoreReturnValue
+    boolean begin(long now) {
       Step next = script.next(now);
       if (next == null) {
         endNanos = System.nanoTime();
         working.countDown();
-        return;
+        return false;
       }
       step = next;
       begunNanos = now;
@@ -146,6 +195,7 @@ public final class Run {
       } else {
         read();
       }
+      return true;
     }
 
     private void change() {

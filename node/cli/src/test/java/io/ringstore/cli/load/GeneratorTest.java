@@ -34,6 +34,16 @@ class GeneratorTest {
     store.close();
   }
 
+  @Test
+  void anOpenLoopStartsWhatIsDueAndNoMore() throws Exception {
+    generator.fill().await();
+
+    Tally tally = generator.runAt(Workload.READ, Duration.ofMillis(200), 1_000).await();
+
+    assertThat(tally.operations()).isBetween(1L, 200L);
+    assertThat(ledger.examples()).isEmpty();
+  }
+
   @ParameterizedTest
   @EnumSource
   void aStoreThatFailsHonestlyHasNoFaults(Workload workload) throws Exception {
