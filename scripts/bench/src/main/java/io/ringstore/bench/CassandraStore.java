@@ -47,8 +47,15 @@ final class CassandraStore implements Store {
     session = CqlSession.builder().withConfigLoader(config.build()).build();
   }
 
-  static CassandraStore start(Options options, Workspace workspace, boolean conditional)
+  static CassandraStore start(Options options, Workspace workspace, Row.Setup setup)
       throws IOException, InterruptedException {
+    boolean conditional = setup == Row.Setup.CONDITIONAL;
+    if (setup == Row.Setup.LARGE) {
+      // It leaves caching to the kernel, so what is not heap goes to its memtables.
+      workspace.setUnlessInherited("PEER_HEAP", options.largeMib * 2 / 3 + "m");
+      workspace.setUnlessInherited(
+          "PEER_YAML", "memtable_offheap_space: " + options.largeMib / 3 + "MiB");
+    }
     Path peer = options.root.resolve("scripts/bench/peer");
     if (!Files.exists(peer.resolve("lib"))) {
       // The launcher would do this itself, but then the download would be timed.
@@ -102,6 +109,12 @@ final class CassandraStore implements Store {
   public Versions versions(String keyspace, String table) {
     createKeyspace(keyspace);
     return new CassandraVersions(session, keyspace + "." + table);
+  }
+
+  @Override
+  public Records records(String keyspace, String table) {
+    createKeyspace(keyspace);
+    return new CassandraRecords(session, keyspace + "." + table);
   }
 
   @Override

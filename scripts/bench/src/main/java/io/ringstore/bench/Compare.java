@@ -51,20 +51,25 @@ public final class Compare implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     checkOptions();
     Report report = new Report();
-    for (Side side : options.store == null ? List.of(Side.values()) : List.of(options.store)) {
+    // Cassandra goes first, since its rate sets that of the tail row.
+    for (Side side :
+        options.store == null ? List.of(Side.CASSANDRA, Side.RINGSTORE) : List.of(options.store)) {
       List<Row> rows =
           options.only.stream()
               .filter(row -> side == Side.RINGSTORE || !row.isRingstoreOnly())
               .distinct()
               .sorted()
               .toList();
-      for (List<Row> together : Multimaps.asMap(Multimaps.index(rows, Row::leader)).values()) {
-        if (together.get(0).isJoin()) {
-          measureJoins(side, together.get(0), report);
-        } else if (together.get(0).leader() == Row.TLS_WRITE) {
-          TlsCost.measure(options, together, report);
-        } else {
-          measure(side, together, report);
+      for (List<Row> together :
+          Multimaps.asMap(Multimaps.index(rows, row -> row.setup(side))).values()) {
+        switch (together.get(0).setup(side)) {
+          case JOIN -> {
+            for (Row row : together) {
+              measureJoins(side, row, report);
+            }
+          }
+          case TLS -> TlsCost.measure(options, together, report);
+          default -> measure(side, together, report);
         }
       }
     }
@@ -85,7 +90,7 @@ public final class Compare implements Callable<Integer> {
     List<Duration> startTimes = new ArrayList<>();
     while (startTimes.size() < starts) {
       try (Workspace workspace = new Workspace(options.dir);
-          Store store = side.start(options, workspace, rows.get(0))) {
+          Store store = side.start(options, workspace, rows.get(0).setup(side))) {
         startTimes.add(store.startTime());
         Trial trial = new Trial(options, side, workspace, store, startTimes);
         trial.note("started in " + store.startTime().toMillis() + " ms");
@@ -104,7 +109,7 @@ public final class Compare implements Callable<Integer> {
     long peakMib = 0;
     while (runs.size() < options.repeats) {
       try (Workspace workspace = new Workspace(options.dir);
-          Store store = side.start(options, workspace, row)) {
+          Store store = side.start(options, workspace, Row.Setup.JOIN)) {
         Trial trial = new Trial(options, side, workspace, store, List.of(store.startTime()));
         runs.add(row.measure(trial));
         peakMib = Math.max(peakMib, trial.nodes.peakResidentMib());
@@ -114,6 +119,16 @@ public final class Compare implements Callable<Integer> {
   }
 
   private void checkOptions() {
+    if (options.only.contains(Row.TAIL)
+        && (options.tailRate == null ? options.store == Side.RINGSTORE : options.tailRate < 1)) {
+      throw new ParameterException(
+          spec.commandLine(), "the tail row needs Cassandra, or a --tail-rate of at least 1");
+    }
+    if (options.largeRows() < 1 || options.largeRows() > Ledger.MAX_ROWS) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--large-mib times --large-factor must be at most " + (Ledger.MAX_ROWS >> 10));
+    }
     if (options.joinMib < 1 || options.joinMib > Ledger.MAX_ROWS >> 10) {
       throw new ParameterException(
           spec.commandLine(), "--join-mib must be from 1 to " + (Ledger.MAX_ROWS >> 10));

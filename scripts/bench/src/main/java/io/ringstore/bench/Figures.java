@@ -59,6 +59,10 @@ record Figures(
     return Quantiles.median().compute(windows.stream().mapToDouble(figure).toArray());
   }
 
+  Figures valued(double other) {
+    return new Figures(other, p50Millis, p99Millis, cpuMicros, failed, baseline, counts);
+  }
+
   Figures against(Figures other) {
     return new Figures(value, p50Millis, p99Millis, cpuMicros, failed, other.value(), counts);
   }

@@ -19,7 +19,6 @@ import org.HdrHistogram.Histogram;
 final class Joins {
   private static final String KEYSPACE = "growth";
   private static final String LOAD_KEYSPACE = "growth_load";
-  private static final int VALUE_BYTES = 1 << 10;
   private static final Duration REST = Duration.ofSeconds(10);
 
   /** A run of the load cannot be cut short, so it is made of pieces, with and without a join. */
@@ -35,7 +34,7 @@ final class Joins {
     this.trial = trial;
     this.options = trial.options;
     this.warmUp = warmUp;
-    this.stored = trial.fill(KEYSPACE, new Ledger(0, options.joinMib << 10, VALUE_BYTES));
+    this.stored = trial.fill(KEYSPACE, new Ledger(0, options.joinMib << 10, BigTables.VALUE_BYTES));
   }
 
   Figures measureTime() throws IOException, InterruptedException {

@@ -7,10 +7,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongPredicate;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** One timed run of a closed loop: each lane starts its next request when its last has ended. */
+/** One run of a closed loop: each lane starts its next request when its last has ended. */
 final class Lanes {
   /** Starts one request of a lane. Its result says whether it counts as an operation. */
   interface Step {
@@ -20,22 +22,34 @@ final class Lanes {
   private static final long PAUSE_AFTER_FAILURE_MILLIS = 10;
 
   private final Step step;
-  private final long endNanos;
+  private final LongPredicate isOver;
   private final CountDownLatch running;
   private final Histogram micros = new Histogram(3);
   private long failed;
   private @Nullable String lastError;
 
-  private Lanes(int count, long endNanos, Step step) {
+  private Lanes(int count, LongPredicate isOver, Step step) {
     this.step = step;
-    this.endNanos = endNanos;
+    this.isOver = isOver;
     this.running = new CountDownLatch(count);
   }
 
   /** Returns once nothing is in flight. */
   static Tally run(int count, Duration length, Step step) throws InterruptedException {
+    long end = System.nanoTime() + length.toNanos();
+    return runUntil(count, now -> now - end >= 0, step);
+  }
+
+  /** Starts exactly so many requests. */
+  static Tally runEach(int count, int requests, Step step) throws InterruptedException {
+    AtomicInteger left = new AtomicInteger(requests);
+    return runUntil(count, now -> left.getAndDecrement() <= 0, step);
+  }
+
+  private static Tally runUntil(int count, LongPredicate isOver, Step step)
+      throws InterruptedException {
     long start = System.nanoTime();
-    Lanes lanes = new Lanes(count, start + length.toNanos(), step);
+    Lanes lanes = new Lanes(count, isOver, step);
     for (int lane = 0; lane < count; lane++) {
       lanes.next(lane);
     }
@@ -46,7 +60,7 @@ final class Lanes {
 
   private void next(int lane) {
     long start = System.nanoTime();
-    if (start - endNanos >= 0) {
+    if (isOver.test(start)) {
       running.countDown();
       return;
     }

@@ -32,13 +32,17 @@ final class Nodes {
   long peakResidentMib() throws IOException {
     long peakKib = 0;
     for (long pid : pids()) {
-      for (String line : Files.readAllLines(Path.of("/proc/" + pid + "/status"))) {
-        if (line.startsWith("VmHWM:")) {
-          peakKib = Math.max(peakKib, Long.parseLong(line.replaceAll("\\D", "")));
-        }
-      }
+      peakKib = Math.max(peakKib, kibOf("VmHWM", Path.of("/proc/" + pid + "/status")));
     }
     return peakKib >> 10;
+  }
+
+  /** A size from one of the kernel's files of "name: N kB" lines. */
+  static long kibOf(String name, Path file) throws IOException {
+    return Files.readAllLines(file).stream()
+        .filter(line -> line.startsWith(name + ":"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .sum();
   }
 
   private List<Long> pids() throws IOException {

@@ -77,6 +77,24 @@ final class Options {
   int joinMib = 230;
 
   @Option(
+      names = "--tail-rate",
+      paramLabel = "N",
+      description = "Operations a second in the tail row. Default: 70%% of Cassandra's mixed row.")
+  @Nullable Integer tailRate;
+
+  @Option(
+      names = "--large-mib",
+      paramLabel = "N",
+      description = "Each node's memory in the large row. Default: 768.")
+  int largeMib = 768;
+
+  @Option(
+      names = "--large-factor",
+      paramLabel = "N",
+      description = "How many times that each node stores. Default: 10.")
+  double largeFactor = 10;
+
+  @Option(
       names = "--dir",
       paramLabel = "DIR",
       description =
@@ -88,6 +106,10 @@ final class Options {
       paramLabel = "PORT",
       description = "Ringstore's first port. Default: 18400.")
   int basePort = 18_400;
+
+  int largeRows() {
+    return (int) (largeFactor * largeMib * (1 << 20) / BigTables.VALUE_BYTES);
+  }
 
   Duration window() {
     return Duration.ofSeconds(windowSeconds);

@@ -49,7 +49,7 @@ final class Report {
             sides.forEach(
                 (side, figures) -> {
                   boolean ours = side == Side.RINGSTORE;
-                  String format = row.lessIsBetter() ? "%.2f" : "%,.0f";
+                  String format = row.lessIsBetter() ? "%.3f" : "%,.0f";
                   table.add(
                       row.toString(),
                       side.toString(),

@@ -1,5 +1,7 @@
 package io.ringstore.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.grpc.ManagedChannel;
 import io.netty.channel.EventLoopGroup;
 import io.ringstore.cli.load.ClientDriver;
@@ -12,8 +14,10 @@ import io.ringstore.client.RingstoreClient;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.tls.TlsDirectory;
 import io.ringstore.v1.Consistency;
+import io.ringstore.v1.CreateKeyspaceRequest;
 import io.ringstore.v1.CreateRoleRequest;
 import io.ringstore.v1.CreateTokenRequest;
+import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Permission;
 import io.ringstore.v1.Role;
 import io.ringstore.v1.RowPage;
@@ -22,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -32,25 +37,31 @@ final class RingstoreStore implements Store {
   private final Duration startTime;
   private final RingstoreClient client;
   private final EventLoopGroup unaryLoop = Sockets.eventLoops("unary", 1);
-  private final List<ManagedChannel> unaryChannels;
+  private final List<ManagedChannel> unaryChannels = new ArrayList<>();
+  private final List<String> addresses;
+  private final Credentials credentials;
 
   private RingstoreStore(List<String> addresses, Credentials credentials, Duration startTime) {
     this.startTime = startTime;
     client = RingstoreClient.builder().contactPoints(addresses).credentials(credentials).build();
-    unaryChannels =
-        addresses.stream()
-            .map(a -> credentials.applyTo(Sockets.connection(a, unaryLoop)).build())
-            .toList();
+    this.addresses = addresses;
+    this.credentials = credentials;
   }
 
-  static RingstoreStore start(Options options, Workspace workspace)
+  static RingstoreStore start(Options options, Workspace workspace, Row.Setup setup)
       throws IOException, InterruptedException {
-    return start(options, workspace, options.basePort, false);
+    return start(options, workspace, options.basePort, setup);
   }
 
   /** A secure one is used with a token that may only read and write the benchmark's keyspace. */
-  static RingstoreStore start(Options options, Workspace workspace, int basePort, boolean secure)
+  static RingstoreStore start(Options options, Workspace workspace, int basePort, Row.Setup setup)
       throws IOException, InterruptedException {
+    boolean secure = setup == Row.Setup.TLS;
+    if (setup == Row.Setup.SLOW_DISK) {
+      slowDownSyncs(options, workspace);
+    } else if (setup == Row.Setup.LARGE) {
+      workspace.setUnlessInherited("RINGSTORE_MEMORY", options.largeMib + "MiB");
+    }
     Path command = command(options);
     Path dir = workspace.cluster();
     workspace.stopWith(command, "local", "down", "--dir", dir);
@@ -69,6 +80,23 @@ final class RingstoreStore implements Store {
     List<String> addresses = addresses(basePort);
     return new RingstoreStore(
         addresses, secure ? application(addresses, dir) : Credentials.NONE, took);
+  }
+
+  private static void slowDownSyncs(Options options, Workspace workspace)
+      throws IOException, InterruptedException {
+    Path library = workspace.file("slow-fsync.so");
+    workspace.run(
+        "gcc",
+        "-O2",
+        "-shared",
+        "-fPIC",
+        "-o",
+        library,
+        options.root.resolve("scripts/slow-fsync.c"));
+    checkState(System.getenv("LD_PRELOAD") == null, "LD_PRELOAD is set, so syncs cannot be slowed");
+    workspace.setUnlessInherited("LD_PRELOAD", library.toString());
+    workspace.setUnlessInherited(
+        "SLOW_FSYNC_FILE", Files.writeString(workspace.file("delay"), "2000").toString());
   }
 
   /** An admin's token would skip the check of each request's table. */
@@ -115,7 +143,21 @@ final class RingstoreStore implements Store {
 
   @Override
   public Optional<Driver> openUnary(String keyspace) {
-    return Optional.of(new UnaryDriver(unaryChannels, table(keyspace, Layout.NARROW)));
+    return Optional.of(openUnary(keyspace, addresses.size()));
+  }
+
+  Driver openUnary(String keyspace, int connections) {
+    while (unaryChannels.size() < connections) {
+      String address = addresses.get(unaryChannels.size() % addresses.size());
+      unaryChannels.add(credentials.applyTo(Sockets.connection(address, unaryLoop)).build());
+    }
+    return new UnaryDriver(unaryChannels.subList(0, connections), table(keyspace, Layout.NARROW));
+  }
+
+  @Override
+  public Records records(String keyspace, String table) {
+    createKeyspace(keyspace);
+    return new RingstoreRecords(client, keyspace + "." + table);
   }
 
   @Override
@@ -127,6 +169,7 @@ final class RingstoreStore implements Store {
 
   @Override
   public Versions versions(String keyspace, String table) {
+    createKeyspace(keyspace);
     return new RingstoreVersions(client, keyspace, table);
   }
 
@@ -145,6 +188,17 @@ final class RingstoreStore implements Store {
     client.close();
     unaryChannels.forEach(ManagedChannel::shutdownNow);
     var unused = unaryLoop.shutdownGracefully();
+  }
+
+  private void createKeyspace(String keyspace) {
+    client
+        .schema()
+        .createKeyspace(
+            CreateKeyspaceRequest.newBuilder()
+                .setKeyspace(Keyspace.newBuilder().setName(keyspace))
+                .setReplicationFactor(Options.NODES)
+                .setIfNotExists(true)
+                .build());
   }
 
   private void readPages(ScanRequest request, CompletableFuture<RowPage> coming, Reply reply) {

@@ -2,13 +2,12 @@ package io.ringstore.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ringstore.bench.Versions.Answer;
 import io.ringstore.client.RingstoreClient;
 import io.ringstore.client.TableHandle;
 import io.ringstore.client.TypedRow;
 import io.ringstore.v1.Column;
-import io.ringstore.v1.CreateKeyspaceRequest;
 import io.ringstore.v1.CreateTableRequest;
-import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Table;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -18,14 +17,6 @@ final class RingstoreVersions implements Versions {
   private final TableHandle table;
 
   RingstoreVersions(RingstoreClient client, String keyspace, String name) {
-    client
-        .schema()
-        .createKeyspace(
-            CreateKeyspaceRequest.newBuilder()
-                .setKeyspace(Keyspace.newBuilder().setName(keyspace))
-                .setReplicationFactor(Options.NODES)
-                .setIfNotExists(true)
-                .build());
     Table.Builder definition =
         Table.newBuilder()
             .setName(keyspace + "." + name)

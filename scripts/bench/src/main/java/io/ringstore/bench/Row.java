@@ -1,43 +1,94 @@
 package io.ringstore.bench;
 
+import com.google.errorprone.annotations.Immutable;
 import io.ringstore.cli.load.Workload;
 import java.io.IOException;
-import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The rows of the comparison, in the order in which they are measured. To add one, add a constant
- * and its case in {@link #measure}.
- */
+/** The rows of the comparison, in the order in which they are measured. */
 enum Row {
-  START("s"),
-  WRITE("ops/s"),
-  READ("ops/s"),
-  MIXED("ops/s"),
-  UNARY_WRITE("ops/s"),
-  UNARY_READ("ops/s"),
-  SLICE("ops/s"),
-  SCAN("rows/s"),
-  IMPORT("rows/s"),
-  EXPORT("rows/s"),
-  REPAIR("s"),
-  IDLE("% of a core"),
-  REPAIR_MISSING("s"),
-  REPAIR_COST("ops/s"),
-  REPAIR_10X("s"),
-  TLS_WRITE("ops/s"),
-  TLS_READ("ops/s"),
-  CAS("ops/s"),
-  HOT_COUNTER("ops/s"),
-  JOIN("s"),
-  JOIN_P99("ms");
+  START("s", Setup.USUAL, Trial::startFigures),
+  WRITE("ops/s", Setup.USUAL, trial -> trial.measure(Workload.WRITE, false)),
+  READ("ops/s", Setup.USUAL, trial -> trial.measure(Workload.READ, false)),
+  MIXED("ops/s", Setup.USUAL, trial -> trial.measure(Workload.MIXED, false)),
+  SERIAL("ms", Setup.USUAL, trial -> new Latencies(trial).serial()),
+  TAIL("ms", Setup.USUAL, trial -> new Latencies(trial).tail()),
+  UNARY_WRITE("ops/s", Setup.USUAL, trial -> trial.measure(Workload.WRITE, true)),
+  UNARY_READ("ops/s", Setup.USUAL, trial -> trial.measure(Workload.READ, true)),
+  SLICE("ops/s", Setup.USUAL, trial -> trial.measure(Workload.SLICE, false)),
+  SCAN("rows/s", Setup.USUAL, Trial::measureScan),
+  SHELL_GET("s", Setup.USUAL, trial -> new Latencies(trial).shell(true)),
+  SHELL_STATUS("s", Setup.USUAL, trial -> new Latencies(trial).shell(false)),
+  YCSB_A("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('a')),
+  YCSB_B("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('b')),
+  YCSB_C("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('c')),
+  YCSB_F("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('f')),
+  YCSB_D("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('d')),
+  YCSB_E("ops/s", Setup.USUAL, trial -> trial.ycsb().measure('e')),
+  WRITE_1K("ops/s", Setup.USUAL, trial -> trial.kib().measure(Workload.WRITE)),
+  READ_1K("ops/s", Setup.USUAL, trial -> trial.kib().measure(Workload.READ)),
+  IMPORT("rows/s", Setup.USUAL, "Java client", trial -> trial.transfers().measureImport()),
+  EXPORT("rows/s", Setup.USUAL, "Java client", trial -> trial.transfers().measureExport()),
+  SLOW_DISK("ops/s", Setup.SLOW_DISK, trial -> trial.measure(Workload.WRITE, false)),
+  LARGE("ops/s", Setup.LARGE, BigTables::measureLarge),
+  REPAIR("s", Setup.REPAIR, trial -> trial.repairs().measureAgreeing()),
+  IDLE("% of a core", Setup.REPAIR, trial -> trial.repairs().measureIdle()),
+  REPAIR_MISSING("s", Setup.REPAIR, trial -> trial.repairs().measureMissing()),
+  REPAIR_COST("ops/s", Setup.REPAIR, "repair off", trial -> trial.repairs().measureCost()),
+  REPAIR_10X("s", Setup.REPAIR, "a tenth", trial -> trial.repairs().measureTenfold()),
+  TLS_WRITE("ops/s", Setup.TLS, "plaintext", Row::onTwoClusters),
+  TLS_READ("ops/s", Setup.TLS, "plaintext", Row::onTwoClusters),
+  CAS("ops/s", Setup.CONDITIONAL, trial -> new Uncontended(trial).measure()),
+  HOT_COUNTER("ops/s", Setup.CONDITIONAL, trial -> new HotCounter(trial).measure()),
+  JOIN("s", Setup.JOIN, trial -> trial.joins().measureTime()),
+  JOIN_P99("ms", Setup.JOIN, "no join", trial -> trial.joins().measureLatency()),
+  CONNECTIONS_1000("ops/s", Setup.SCALING, "three", trial -> new Scaling(trial).connections()),
+  TABLES_500("ops/s", Setup.SCALING, "one table", trial -> new Scaling(trial).tables()),
+  ROWS_10X("ops/s", Setup.SCALING, "a tenth", trial -> new Scaling(trial).tenfoldRows()),
+  VALUE_1M("MiB/s", Setup.SCALING, "1 KiB values", trial -> new Scaling(trial).largeValues()),
+  NODES_6("ops/s", Setup.SIX_NODES, "three nodes", trial -> new Scaling(trial).sixNodes());
+
+  /** Rows with the same setup share a cluster, unless they change it for good. */
+  enum Setup {
+    USUAL,
+    /** Each of Ringstore's fsyncs takes 2 ms longer. Cassandra has its usual cluster. */
+    SLOW_DISK,
+    /** Both stores get the same, small amount of memory. */
+    LARGE,
+    /** Repairs depend on how much the nodes hold. */
+    REPAIR,
+    TLS,
+    /** Cassandra needs other settings for conditional writes. */
+    CONDITIONAL,
+    /** A new cluster for each run. */
+    JOIN,
+    SCALING,
+    SIX_NODES
+  }
+
+  @Immutable
+  interface Method {
+    Figures measure(Trial trial) throws IOException, InterruptedException;
+  }
 
   /** A rate, or else something of which less is better. */
   final String unit;
 
-  Row(String unit) {
+  private final Setup setup;
+  private final @Nullable String baseline;
+  private final Method method;
+
+  Row(String unit, Setup setup, Method method) {
+    this(unit, setup, null, method);
+  }
+
+  Row(String unit, Setup setup, @Nullable String baseline, Method method) {
     this.unit = unit;
+    this.setup = setup;
+    this.baseline = baseline;
+    this.method = method;
   }
 
   boolean lessIsBetter() {
@@ -45,66 +96,29 @@ enum Row {
   }
 
   boolean isRingstoreOnly() {
-    return this == IDLE || baseline().isPresent();
+    return this == IDLE || baseline != null;
   }
 
   /** What the row is held against, if that is Ringstore itself rather than Cassandra. */
   Optional<String> baseline() {
-    return switch (this) {
-      case IMPORT, EXPORT -> Optional.of("Java client");
-      case REPAIR_COST -> Optional.of("repair off");
-      case REPAIR_10X -> Optional.of("a tenth");
-      case JOIN_P99 -> Optional.of("no join");
-      case TLS_WRITE, TLS_READ -> Optional.of("plaintext");
-      default -> Optional.empty();
-    };
+    return Optional.ofNullable(baseline);
   }
 
-  /**
-   * Rows with the same leader share a cluster. Repairs depend on how much the nodes hold, Cassandra
-   * needs other settings for conditional writes, and a join changes the cluster for good.
-   */
-  Row leader() {
-    if (this == CAS || this == HOT_COUNTER) {
-      return CAS;
-    }
-    if (this == TLS_WRITE || this == TLS_READ) {
-      return TLS_WRITE;
-    }
-    return isJoin() ? this : EnumSet.range(REPAIR, REPAIR_10X).contains(this) ? REPAIR : START;
-  }
-
-  boolean isJoin() {
-    return this == JOIN || this == JOIN_P99;
+  Setup setup(Side side) {
+    return setup == Setup.SLOW_DISK && side == Side.CASSANDRA ? Setup.USUAL : setup;
   }
 
   Figures measure(Trial trial) throws IOException, InterruptedException {
-    return switch (this) {
-      case START -> trial.startFigures();
-      case WRITE -> trial.measure(Workload.WRITE, false);
-      case READ -> trial.measure(Workload.READ, false);
-      case MIXED -> trial.measure(Workload.MIXED, false);
-      case UNARY_WRITE -> trial.measure(Workload.WRITE, true);
-      case UNARY_READ -> trial.measure(Workload.READ, true);
-      case SLICE -> trial.measure(Workload.SLICE, false);
-      case SCAN -> trial.measureScan();
-      case IMPORT -> trial.transfers().measureImport();
-      case EXPORT -> trial.transfers().measureExport();
-      case REPAIR -> trial.repairs().measureAgreeing();
-      case IDLE -> trial.repairs().measureIdle();
-      case REPAIR_MISSING -> trial.repairs().measureMissing();
-      case REPAIR_COST -> trial.repairs().measureCost();
-      case REPAIR_10X -> trial.repairs().measureTenfold();
-      case TLS_WRITE, TLS_READ -> throw new IllegalStateException(this + " takes two clusters");
-      case CAS -> new Uncontended(trial).measure();
-      case HOT_COUNTER -> new HotCounter(trial).measure();
-      case JOIN -> trial.joins().measureTime();
-      case JOIN_P99 -> trial.joins().measureLatency();
-    };
+    return method.measure(trial);
   }
 
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  @SuppressWarnings("DoNotCallSuggester")
+  private static Figures onTwoClusters(Trial trial) {
+    throw new IllegalStateException("TlsCost measures this row");
   }
 }

@@ -22,12 +22,11 @@ enum Side {
         options.warmUpSeconds != null ? options.warmUpSeconds : warmUpSeconds);
   }
 
-  /** Starts a cluster for the rows that share one with {@code row}. */
-  Store start(Options options, Workspace workspace, Row row)
+  Store start(Options options, Workspace workspace, Row.Setup setup)
       throws IOException, InterruptedException {
     return this == RINGSTORE
-        ? RingstoreStore.start(options, workspace)
-        : CassandraStore.start(options, workspace, row.leader() == Row.CAS);
+        ? RingstoreStore.start(options, workspace, setup)
+        : CassandraStore.start(options, workspace, setup);
   }
 
   @Override

@@ -23,6 +23,9 @@ interface Store extends AutoCloseable {
   /** Creates a new table for conditional writes, and its keyspace if that is missing. */
   Versions versions(String keyspace, String table);
 
+  /** Creates a new table for YCSB, and its keyspace if that is missing. */
+  Records records(String keyspace, String table);
+
   Replicas replicas(Options options, Workspace workspace);
 
   Growth growth(Options options, Workspace workspace);

@@ -31,9 +31,10 @@ final class TlsCost {
       throws IOException, InterruptedException {
     try (Workspace plainSpace = new Workspace(options.dir);
         Workspace secureSpace = new Workspace(options.dir);
-        Store plainStore = RingstoreStore.start(options, plainSpace);
+        Store plainStore = RingstoreStore.start(options, plainSpace, Row.Setup.USUAL);
         Store secureStore =
-            RingstoreStore.start(options, secureSpace, options.basePort + Options.NODES, true)) {
+            RingstoreStore.start(
+                options, secureSpace, options.basePort + Options.NODES, Row.Setup.TLS)) {
       TlsCost plain = new TlsCost(options, plainSpace, plainStore);
       TlsCost secure = new TlsCost(options, secureSpace, secureStore);
       for (Row row : rows) {

@@ -3,6 +3,7 @@ package io.ringstore.bench;
 import static java.lang.Double.NaN;
 
 import com.google.common.collect.Comparators;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cli.load.Driver;
 import io.ringstore.cli.load.Generator;
 import io.ringstore.cli.load.Generator.Checks;
@@ -35,7 +36,7 @@ final class Trial {
   final Store store;
   final Nodes nodes;
 
-  private final Side side;
+  final Side side;
   private final List<Duration> startTimes;
   private final Map<Layout, Ledger> ledgers = new EnumMap<>(Layout.class);
 
@@ -45,6 +46,8 @@ final class Trial {
   private Duration loaded = Duration.ZERO;
   private @Nullable Transfers transfers;
   private @Nullable Repairs repairs;
+  private @Nullable Ycsb ycsb;
+  private @Nullable BigTables kib;
 
   Trial(Options options, Side side, Workspace workspace, Store store, List<Duration> startTimes) {
     this.options = options;
@@ -66,8 +69,7 @@ final class Trial {
     Generator generator =
         generator(plain.orElseGet(() -> store.open(KEYSPACE, workload.layout())), ledger);
     String kind = (plain.isPresent() ? "unary-" : "") + workload.name().toLowerCase(Locale.ROOT);
-    boolean familiar =
-        workload == Workload.MIXED && measured.containsKey("write") && measured.containsKey("read");
+    boolean familiar = workload == Workload.MIXED && hasMeasured("write") && hasMeasured("read");
     Figures figures =
         measure(kind, warmUp(familiar), 1, length -> generator.run(workload, length).await());
     if (workload == Workload.WRITE) {
@@ -102,6 +104,24 @@ final class Trial {
       repairs = new Repairs(this, side.warmUp(options));
     }
     return repairs;
+  }
+
+  Ycsb ycsb() throws InterruptedException {
+    if (ycsb == null) {
+      ycsb = new Ycsb(this);
+    }
+    return ycsb;
+  }
+
+  BigTables kib() throws InterruptedException {
+    if (kib == null) {
+      kib = BigTables.kib(this);
+    }
+    return kib;
+  }
+
+  boolean hasMeasured(String kind) {
+    return measured.containsKey(kind);
   }
 
   Joins joins() throws InterruptedException {
@@ -172,6 +192,7 @@ final class Trial {
     return Comparators.max(full.minus(loaded), full.dividedBy(familiar ? 10 : 2));
   }
 
+  @CanIgnoreReturnValue
   Ledger filled(Layout layout) throws InterruptedException {
     Ledger ledger = ledgers.get(layout);
     if (ledger == null) {
