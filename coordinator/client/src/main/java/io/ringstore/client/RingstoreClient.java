@@ -1,5 +1,6 @@
 package io.ringstore.client;
 
+import com.google.common.annotations.VisibleForTesting;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.Future;
@@ -166,5 +167,10 @@ public final class RingstoreClient implements AutoCloseable {
     }
     // The quiet period lets the channels finish closing on the loop.
     var unused = group.shutdownGracefully(200, 2_000, TimeUnit.MILLISECONDS);
+  }
+
+  @VisibleForTesting
+  Routes routes() {
+    return dispatcher.routes();
   }
 }

@@ -112,9 +112,11 @@ final class ScriptedCluster implements AfterEachCallback {
     return client;
   }
 
-  /** A client that has reached every node, and whose calls so far are forgotten. */
+  /** A client that has reached every node and knows the schema, with its calls so far forgotten. */
   RingstoreClient connectedClient() {
     RingstoreClient client = client(settings -> settings);
+    // A contact point takes calls before it has sent the schema, and writes then get an id.
+    await(() -> client.routes().isOrdinary(put("a").getTable()));
     awaitUseOf(client, nodes);
     return client;
   }
