@@ -66,9 +66,11 @@ public final class Arrangement {
         after,
         last,
         replicas -> {
-          int[] firstLast = new int[replicas.length];
-          Arrays.setAll(firstLast, i -> replicas[(i + 1) % replicas.length]);
-          return replicas[0] == node ? replicas : rule.replicas(node, firstLast);
+          // The first goes to the node's place or, if it had none, behind all others.
+          IntStream others =
+              Arrays.stream(replicas).skip(1).map(old -> old == node ? replicas[0] : old);
+          return rule.replicas(
+              node, IntStream.concat(others, IntStream.of(replicas[0])).distinct().toArray());
         });
   }
 

@@ -65,6 +65,11 @@ class ArrangementTest {
 
     assertThat(site.replicas(3).apply(RedisSlots.token(100)))
         .containsExactly(outsider, before[1], before[2]);
+
+    lead(site, 3, 100, 100, before[1]);
+
+    assertThat(site.replicas(3).apply(RedisSlots.token(100)))
+        .containsExactly(before[1], outsider, before[2]);
   }
 
   @Test

@@ -72,7 +72,7 @@ final class Crowds {
     }
     if (crowd.waiting == null) {
       crowd.waiting = new ArrayDeque<>();
-      loop.schedule(SWEEP_NANOS, () -> sweep(crowd));
+      loop.schedule(SWEEP_NANOS, () -> sweep(partition, crowd));
     }
     crowd.waiting.add(task);
     return Entry.WAIT;
@@ -97,7 +97,7 @@ final class Crowds {
   }
 
   /** Refuses those that have waited away half of their time, so that none runs only to time out. */
-  private void sweep(Crowd crowd) {
+  private void sweep(Key partition, Crowd crowd) {
     ArrayDeque<Task> waiting = requireNonNull(crowd.waiting);
     long now = loop.nanoTime();
     List<Task> late = waiting.stream().filter(task -> task.isHalfOver(now)).toList();
@@ -105,8 +105,8 @@ final class Crowds {
     if (waiting.isEmpty()) {
       crowd.waiting = null;
     } else {
-      loop.schedule(SWEEP_NANOS, () -> sweep(crowd));
+      loop.schedule(SWEEP_NANOS, () -> sweep(partition, crowd));
     }
-    late.forEach(Task::shed);
+    late.forEach(task -> task.shed(partition));
   }
 }

@@ -41,8 +41,9 @@ abstract class Task {
   long cost;
 
   private long startNanos;
+  private HeatSample.Kind kind = HeatSample.Kind.READ;
 
-  /** The partition among whose running requests it counts. */
+  /** The crowd among whose running requests it counts. */
   private @Nullable Key entered;
 
   private @Nullable Consumer<Result.Builder> done;
@@ -75,23 +76,28 @@ abstract class Task {
     if (entered != null || cost == 0) {
       return true;
     }
+    // Such writes never wait here. They are a crowd of their own, or reads would never get a turn.
     boolean sharesRound = table.isLinearizable() && kind == HeatSample.Kind.WRITE;
-    Crowds.Entry entry = coordinator.crowds.enter(partition, this, sharesRound);
-    coordinator.sampler.note(partition, entry == Crowds.Entry.SHED ? HeatSample.Kind.SHED : kind);
+    this.kind = kind;
+    Key crowd = sharesRound ? table.keys().register(partition) : partition;
+    Crowds.Entry entry = coordinator.crowds.enter(crowd, this, sharesRound);
     if (entry == Crowds.Entry.RUN) {
-      entered = partition;
+      entered = crowd;
+      coordinator.sampler.note(partition, kind);
     } else if (entry == Crowds.Entry.SHED) {
-      shed();
+      shed(partition);
     }
     return entry == Crowds.Entry.RUN;
   }
 
   final void admit(Key partition) {
     entered = partition;
+    coordinator.sampler.note(partition, kind);
     attempt();
   }
 
-  final void shed() {
+  final void shed(Key partition) {
+    coordinator.sampler.note(partition, HeatSample.Kind.SHED);
     fail(CROWDED);
   }
 

@@ -83,7 +83,7 @@ public final class Limits {
   public static final int VNODES = 4_096;
 
   /** Of a cluster: enough to move every slot on its own, with three replicas. */
-  public static final int EXTRA_TOKENS = 65_536;
+  public static final int EXTRA_TOKENS = 49_152;
 
   /** How far a stamp may be from a node's clock. */
   public static final long CLOCK_BOUND_MICROS = 500_000;

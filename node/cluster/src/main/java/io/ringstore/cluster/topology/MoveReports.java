@@ -44,6 +44,10 @@ final class MoveReports {
     return members;
   }
 
+  static boolean leavesWithVote(MoveReport report, int member, Metadata metadata) {
+    return report.getVoting() && metadata.member(member).getTokensCount() == 0;
+  }
+
   static boolean hasCaughtUp(@Nullable MoveReport report, Metadata metadata) {
     return report != null
         && report.getPlan() == metadata.state().getPlan().getId()

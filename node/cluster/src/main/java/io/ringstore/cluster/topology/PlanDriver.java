@@ -120,7 +120,7 @@ public final class PlanDriver {
     reports.forEach(
         (member, report) -> {
           Handover owed = metadata.state().getHandoversMap().get(member);
-          boolean stillVotes = report.getVoting() && metadata.member(member).getTokensCount() == 0;
+          boolean stillVotes = MoveReports.leavesWithVote(report, member, metadata);
           if (owed != null && owed.getEpoch() == report.getHandedOver() && !stillVotes) {
             settle.putHandovers(member, owed.getEpoch());
           }

@@ -162,7 +162,7 @@ public final class Plans {
                     .addHandingOverBuilder()
                     .setNode(metadata.nameOf(member))
                     .setUp(reports.containsKey(member))
-                    .setWaitingFor(report.getHandoverWaitsFor());
+                    .setWaitingFor(handoverWaitsFor(metadata, member, report));
               }
               state.getArrivalsMap().keySet().stream()
                   .sorted()
@@ -228,6 +228,19 @@ public final class Plans {
                   .thenApply(
                       missed -> RecoverMetadataResponse.newBuilder().addAllVoters(names).build());
             });
+  }
+
+  /** A member that leaves keeps its vote until the voter that is to follow it has taken over. */
+  private String handoverWaitsFor(Metadata metadata, int member, MoveReport report) {
+    if (!report.getHandoverWaitsFor().isEmpty()
+        || !MoveReports.leavesWithVote(report, member, metadata)) {
+      return report.getHandoverWaitsFor();
+    }
+    return metadata.members().stream()
+        .filter(other -> other.getVoter() && !membership.isAlive(other.getNumber()))
+        .map(voter -> "the metadata voter " + voter.getName() + " is down; start it, or remove it")
+        .findFirst()
+        .orElse("");
   }
 
   private RunningPlan running() {

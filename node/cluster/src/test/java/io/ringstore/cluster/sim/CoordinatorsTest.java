@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringstore.cluster.ClusterNode;
 import io.ringstore.cluster.member.Retirement;
+import io.ringstore.cluster.topology.Plans;
 import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.RunningPlan;
@@ -13,6 +14,7 @@ import io.ringstore.v1.GatherWritesRequest;
 import io.ringstore.v1.GatherWritesResponse;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.MemberState;
+import io.ringstore.v1.NodeProgress;
 import io.ringstore.v1.Ownership;
 import io.ringstore.v1.Plan;
 import io.ringstore.v1.Rebalance;
@@ -124,6 +126,19 @@ class CoordinatorsTest extends WithOperator {
     assertThat(gathered.getDownList()).isEmpty();
     assertThat(gathered.getObstacle()).isEmpty();
     cluster.awaitPurged();
+  }
+
+  @Test
+  void aLeaverThatWaitsForADeadOnesVoteSaysSo() {
+    found("dc1/rack1", "dc1/rack1", "dc1/rack1", "dc1/rack1", COORDINATOR);
+    cluster.votesLinger = true;
+    cluster.stop(5);
+    cluster.await(operator.start(Operator.decommission(4)));
+    cluster.timeline.runFor(10 * Timeline.SECONDS);
+
+    assertThat(cluster.await(operator.ask(Plans::status)).getHandingOverList())
+        .extracting(NodeProgress::getWaitingFor)
+        .containsExactly("the metadata voter node5 is down; start it, or remove it");
   }
 
   private void found(String... places) {

@@ -155,6 +155,7 @@ class LoadScenariosTest extends WithOperator {
     cluster.network.release();
     cluster.timeline.runFor(Timeline.SECONDS);
     assertThat(cluster.query(1, Calls.query(HOT))).hasSize(200);
+    assertThat(heat().getPartitions(0).getShedPerSecond()).isPositive();
   }
 
   private void send(int key, Consumer<Result> done, LongSummaryStatistics latencies) {

@@ -63,6 +63,10 @@ final class SimCluster {
   final List<SimNode> nodes = new ArrayList<>();
   final int vnodes;
   final MetadataLog log = new SingleLog();
+
+  /** Has every member claim that the metadata group still needs its vote. */
+  boolean votesLinger;
+
   private Metadata committed;
 
   SimCluster(Timeline timeline, int size, int replicas, int vnodes, NodeSettings settings) {
@@ -314,7 +318,7 @@ final class SimCluster {
 
     @Override
     public boolean isVoting() {
-      return false;
+      return votesLinger;
     }
 
     private CommandResult apply(Command command) {
