@@ -15,6 +15,7 @@ import io.ringstore.cluster.member.Retirement;
 import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.Mandate;
 import io.ringstore.cluster.metadata.MetadataLog;
+import io.ringstore.cluster.metadata.Updates;
 import io.ringstore.cluster.metadata.Upgrade;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.repair.Hints;
@@ -86,6 +87,7 @@ public final class ClusterNode {
   private final Generations generations;
   private final Heartbeats heartbeats;
   private final MetadataLog metadataLog;
+  private final Updates updates;
   private final Commits commits;
   private final Function<Mandate, Plans> plans;
   private final PlanDriver driver;
@@ -119,9 +121,10 @@ public final class ClusterNode {
 
     generations = new Generations(record, files, control, this::retire);
     heartbeats = new Heartbeats(messenger, membership, clock, generations);
+    updates = new Updates(messenger, membership);
     membership.connect(
-        messenger,
         store,
+        updates::catchUp,
         peer -> control.execute(() -> heartbeats.recheck(peer)),
         () -> control.execute(() -> generations.retire(Retirement.REMOVED)));
 
@@ -319,9 +322,12 @@ public final class ClusterNode {
     return switch (request.getKindCase()) {
       case HEARTBEAT ->
           completedFuture(done.setHeartbeat(heartbeats.answer(from, request.getHeartbeat())));
-      case FETCH_METADATA -> completedFuture(done.setMetadata(membership.metadata().state()));
+      case FETCH_METADATA ->
+          completedFuture(done.setMetadata(updates.answer(request.getFetchMetadata())));
       case INSTALL_METADATA ->
-          membership.install(request.getInstallMetadata()).thenApply(installed -> done);
+          updates
+              .take(request.getInstallMetadata())
+              .thenApply(taken -> taken ? done : done.setVerdict(Verdict.BEHIND));
       case REPORT_LOAD ->
           completedFuture(done.setLoad(status.ofThisNode(request.getReportLoad().getKeyspace())));
       case REPORT_MOVES ->

@@ -133,7 +133,7 @@ final class Gathering {
         members,
         Request.newBuilder().setFetchMetadata(FetchMetadata.getDefaultInstance()),
         FETCH_TIMEOUT,
-        reply -> membership.install(reply.getMetadata()));
+        reply -> membership.install(reply.getMetadata().getState()));
   }
 
   private CompletableFuture<Void> askAll(

@@ -1,43 +1,31 @@
 package io.ringstore.cluster.member;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
-import io.ringstore.peer.v1.FetchMetadata;
-import io.ringstore.peer.v1.Request;
 import io.ringstore.routing.peer.ClusterView;
-import io.ringstore.routing.peer.Messenger;
 import io.ringstore.storage.Store;
 import io.ringstore.v1.Member;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A node's latest metadata, and which of its peers are alive. Thread-safe. */
 public final class Membership implements ClusterView {
-  private static final Logger log = LoggerFactory.getLogger(Membership.class);
-
-  private static final long AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(5);
-
   private final int self;
   private final NodeFiles files;
-  private final AtomicBoolean fetching = new AtomicBoolean();
   private volatile Metadata metadata;
   private volatile BitSet alive = new BitSet();
   private volatile @Nullable Links links;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
-  private record Links(Messenger control, Store store, IntConsumer onSuspect, Runnable onRemoved) {}
+  private record Links(
+      Store store, IntConsumer onBehind, IntConsumer onSuspect, Runnable onRemoved) {}
 
   public Membership(int self, Metadata stored, NodeFiles files) {
     this.self = self;
@@ -47,8 +35,9 @@ public final class Membership implements ClusterView {
   }
 
   /** Gives it the parts that need this view to be built. The callbacks run on any thread. */
-  public void connect(Messenger control, Store store, IntConsumer onSuspect, Runnable onRemoved) {
-    links = new Links(control, store, onSuspect, onRemoved);
+  public void connect(
+      Store store, IntConsumer onBehind, IntConsumer onSuspect, Runnable onRemoved) {
+    links = new Links(store, onBehind, onSuspect, onRemoved);
   }
 
   /** Runs {@code listener}, which must not block, on any thread after each new epoch. */
@@ -91,19 +80,26 @@ public final class Membership implements ClusterView {
    * Adopts committed metadata if it is newer. It is on disk before any request is served under it.
    */
   public CompletableFuture<Metadata> install(ClusterState state) {
+    return advance(
+        current ->
+            state.getCluster().getEpoch() > current.epoch() ? current.advance(state) : current);
+  }
+
+  /** The same, for metadata that is worked out from the present value. */
+  public CompletableFuture<Metadata> advance(UnaryOperator<Metadata> change) {
     return CompletableFuture.supplyAsync(
         () -> {
           Metadata current = metadata;
-          if (state.getCluster().getEpoch() <= current.epoch()) {
+          Metadata next = change.apply(current);
+          if (next.epoch() == current.epoch()) {
             return current;
           }
-          Metadata next = current.advance(state);
           Links connected = requireNonNull(links);
           if (next.shutsOut(self)) {
             connected.onRemoved.run();
             return current;
           }
-          files.save(state);
+          files.save(next.state());
           connected.store.adopt(next, () -> metadata = next);
           listeners.forEach(Runnable::run);
           return next;
@@ -120,30 +116,6 @@ public final class Membership implements ClusterView {
 
   @Override
   public void catchUp(int member) {
-    Messenger messenger = requireNonNull(links).control;
-    if (member != self && fetching.compareAndSet(false, true)) {
-      Background.watch(
-          log,
-          "Catching up with the metadata",
-          completedFuture(member)
-              .thenComposeAsync(
-                  from ->
-                      messenger.call(
-                          from,
-                          Request.newBuilder().setFetchMetadata(FetchMetadata.getDefaultInstance()),
-                          Duration.ofSeconds(2)),
-                  messenger.loop())
-              .thenCompose(reply -> install(reply.getMetadata()))
-              .whenComplete(
-                  (installed, error) -> {
-                    if (error == null) {
-                      fetching.set(false);
-                    } else {
-                      // As on a full disk. Otherwise every request from a newer peer would try
-                      // again, and log.
-                      messenger.loop().schedule(AFTER_FAILURE_NANOS, () -> fetching.set(false));
-                    }
-                  }));
-    }
+    requireNonNull(links).onBehind.accept(member);
   }
 }

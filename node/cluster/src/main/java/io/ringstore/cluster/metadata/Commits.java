@@ -8,6 +8,7 @@ import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.Command;
 import io.ringstore.peer.v1.CommandResult;
+import io.ringstore.peer.v1.MetadataUpdate;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
@@ -109,10 +110,10 @@ public final class Commits {
    */
   public CompletableFuture<List<Integer>> spread(ClusterState state) {
     mandate.check(membership.metadata());
-    return install(state);
+    return install(state, Updates.whole(state));
   }
 
-  private CompletableFuture<List<Integer>> install(ClusterState state) {
+  private CompletableFuture<List<Integer>> install(ClusterState state, MetadataUpdate update) {
     // Also the members that the state removes, so that they learn of it.
     List<Integer> members =
         Stream.concat(
@@ -123,12 +124,7 @@ public final class Commits {
             .filter(membership::isAlive)
             .toList();
     List<CompletableFuture<Reply>> installs =
-        members.stream()
-            .map(
-                member ->
-                    messenger.call(
-                        member, Request.newBuilder().setInstallMetadata(state), INSTALL_TIMEOUT))
-            .toList();
+        members.stream().map(member -> install(member, state, update)).toList();
     return CompletableFuture.allOf(installs.toArray(CompletableFuture<?>[]::new))
         .thenApply(
             done -> {
@@ -142,6 +138,17 @@ public final class Commits {
                   .map(Member::getNumber)
                   .toList();
             });
+  }
+
+  /** A member that has missed an earlier change gets the whole state after all. */
+  private CompletableFuture<Reply> install(int member, ClusterState state, MetadataUpdate update) {
+    return messenger
+        .call(member, Request.newBuilder().setInstallMetadata(update), INSTALL_TIMEOUT)
+        .thenCompose(
+            reply ->
+                reply.getVerdict() == Verdict.BEHIND && update.hasCommand()
+                    ? install(member, state, Updates.whole(state))
+                    : completedFuture(reply));
   }
 
   private CompletableFuture<Made> attempt(
@@ -159,21 +166,26 @@ public final class Commits {
           alive);
     }
     long id = random.nextLong();
-    return completedFuture(base)
-        .thenComposeAsync(
-            metadata ->
-                log.submit(
-                    change
-                        .apply(metadata)
-                        .setId(id)
-                        .setBaseEpoch(metadata.epoch())
-                        .setFeatureLevel(metadata.state().getFeatureLevel())
-                        .build()),
+    return CompletableFuture.supplyAsync(
+            () ->
+                change
+                    .apply(base)
+                    .setId(id)
+                    .setBaseEpoch(base.epoch())
+                    .setFeatureLevel(base.state().getFeatureLevel())
+                    .build(),
             background)
-        .thenComposeAsync(result -> settle(result, base, change, attempts), messenger.loop());
+        .thenComposeAsync(
+            command ->
+                log.submit(command)
+                    .thenComposeAsync(
+                        result -> settle(command, result, base, change, attempts),
+                        messenger.loop()),
+            background);
   }
 
   private CompletableFuture<Made> settle(
+      Command command,
       CommandResult result,
       Metadata base,
       Function<Metadata, Command.Builder> change,
@@ -183,7 +195,12 @@ public final class Commits {
     }
     if (result.hasState()) {
       // A member that misses this is refused as out of date until a heartbeat has it catch up.
-      return install(result.getState())
+      MetadataUpdate update =
+          MetadataUpdate.newBuilder()
+              .setEpoch(result.getState().getCluster().getEpoch())
+              .setCommand(command)
+              .build();
+      return install(result.getState(), update)
           .thenApplyAsync(missed -> new Made(base.advance(result.getState()), missed), background);
     }
     if (attempts == 1) {

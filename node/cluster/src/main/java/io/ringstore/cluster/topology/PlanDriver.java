@@ -50,6 +50,9 @@ public final class PlanDriver {
   /** Nodes that are started together join in one plan, which moves each row once. */
   private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
+  /** One that has asked, but is not seen alive yet, is most likely still starting. */
+  private static final long STARTING_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   /** The next members join in after this long with no new epoch, in case the first cannot act. */
   private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -180,8 +183,10 @@ public final class PlanDriver {
   }
 
   private CompletableFuture<Boolean> admitArrivals(Metadata metadata) {
+    boolean allAlive = Planner.arrivals(metadata, NodeRole.STORAGE).allMatch(membership::isAlive);
     if (waiting(metadata).isEmpty()
-        || messenger.loop().nanoTime() - lastArrivalNanos < GATHER_NANOS) {
+        || messenger.loop().nanoTime() - lastArrivalNanos
+            < (allAlive ? GATHER_NANOS : STARTING_NANOS)) {
       return completedFuture(false);
     }
     return commit(

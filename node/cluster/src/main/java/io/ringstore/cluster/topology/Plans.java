@@ -214,7 +214,7 @@ public final class Plans {
               }
               ClusterState latest =
                   states.stream()
-                      .map(state -> state.join().getMetadata())
+                      .map(state -> state.join().getMetadata().getState())
                       .max(Comparator.comparingLong(state -> state.getCluster().getEpoch()))
                       .orElseThrow();
               ClusterState recovered = Recovery.of(known.advance(latest), lost);

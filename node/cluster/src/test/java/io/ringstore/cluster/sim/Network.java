@@ -1,6 +1,6 @@
 package io.ringstore.cluster.sim;
 
-import io.ringstore.peer.v1.ClusterState;
+import io.ringstore.peer.v1.MetadataUpdate;
 import io.ringstore.peer.v1.Reply;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
@@ -39,6 +39,13 @@ final class Network {
 
   int largestReplyBytes;
 
+  /** Hears of each request and reply that is sent. */
+  Meter meter = (sender, kind, bytes) -> {};
+
+  interface Meter {
+    void note(int sender, Request.KindCase kind, int bytes);
+  }
+
   /** What became of the requests that were released. */
   final List<Verdict> releasedVerdicts = new ArrayList<>();
 
@@ -64,7 +71,7 @@ final class Network {
             null,
             0,
             node,
-            Request.newBuilder().setInstallMetadata(ClusterState.getDefaultInstance()).build());
+            Request.newBuilder().setInstallMetadata(MetadataUpdate.getDefaultInstance()).build());
     return drop.test(install) || isKeptFromLaggard(install);
   }
 
@@ -99,6 +106,7 @@ final class Network {
     if (!link.owner().alive || drop.test(message) || isLost(message.from, to)) {
       return;
     }
+    meter.note(message.from, request.getKindCase(), request.getSerializedSize());
     timeline.record(
         message.from
             + 16L * to
@@ -152,6 +160,7 @@ final class Network {
 
   private void sendReply(Message message, Reply reply) {
     largestReplyBytes = Math.max(largestReplyBytes, reply.getSerializedSize());
+    meter.note(message.to, message.request.getKindCase(), reply.getSerializedSize());
     timeline.record(reply.getVerdictValue() + 16L * reply.getSerializedSize());
     message
         .link

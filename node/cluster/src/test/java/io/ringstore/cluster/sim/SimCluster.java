@@ -101,14 +101,16 @@ final class SimCluster {
               .setCoordinatorOnly(coordinator);
       founders.add(Identity.newBuilder().setMember(member).setVnodes(vnodes).build());
     }
-    committed = Metadata.of(Founding.of(founders));
+    CreateKeyspaceRequest.Builder keyspace =
+        CreateKeyspaceRequest.newBuilder()
+            .setKeyspace(Keyspace.newBuilder().setName("sim").putAllReplication(factors));
+    // Before the nodes start, so that they share its placement.
+    committed =
+        Transition.apply(
+            Metadata.of(Founding.of(founders)),
+            Command.newBuilder().setCreateKeyspace(keyspace).build());
     founders.forEach(founder -> nodes.add(new SimNode(this, nodes.size() + 1, committed.state())));
     startAll();
-    change(
-        Command.newBuilder()
-            .setCreateKeyspace(
-                CreateKeyspaceRequest.newBuilder()
-                    .setKeyspace(Keyspace.newBuilder().setName("sim").putAllReplication(factors))));
     change(Calls.createTable());
   }
 

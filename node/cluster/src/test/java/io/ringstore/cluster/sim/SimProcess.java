@@ -45,7 +45,9 @@ final class SimProcess implements Clock {
     loop = new SimLoop(50_000);
     Loop control = new SimLoop(200_000);
     NodeFiles files = host.files(new SimLoop(2 * Timeline.MILLIS));
-    Membership membership = new Membership(host.number, Metadata.of(host.metadata), files);
+    // Nodes share one ring, or a thousand of them would not fit in memory.
+    Metadata stored = cluster.metadata().advance(host.metadata);
+    Membership membership = new Membership(host.number, stored, files);
     List<Executor> writers =
         Stream.<Executor>generate(() -> new SimLoop(3 * Timeline.MILLIS))
             .limit(timeline.between(1, 3))
