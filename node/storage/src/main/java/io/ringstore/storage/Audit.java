@@ -29,8 +29,8 @@ public record Audit(long entries, boolean matched) {
 
     boolean isRight() {
       return !kept.unaudited
-          && Arrays.equals(actual.digests, kept.digests)
-          && Arrays.equals(actual.sizes, kept.sizes)
+          && Arrays.equals(actual.segments.digests(), kept.segments.digests())
+          && Arrays.equals(actual.segments.sizes(), kept.segments.sizes())
           && Arrays.equals(actual.counts, kept.counts);
     }
   }
@@ -101,8 +101,8 @@ public record Audit(long entries, boolean matched) {
         if (i == 0) {
           Arrays.setAll(delta.counts, kind -> actual.counts[kind] - kept.counts[kind]);
         }
-        delta.setBytes(actual.sizes[i] - kept.sizes[i]);
-        delta.digest = actual.digests[i] - kept.digests[i];
+        delta.setBytes(actual.segments.size(i) - kept.segments.size(i));
+        delta.digest = actual.segments.digest(i) - kept.segments.digest(i);
         delta.freeDue = actual.freeDue(i);
         delta.purgeDue = actual.purgeDue(i);
         corrections.add(delta);

@@ -44,7 +44,7 @@ final class BulkCommit {
     deltas.clear();
     bytes = 0;
     if (ledgers.needsCheckpoint()) {
-      ledgers.checkpoint(engine, new Batch());
+      ledgers.checkpointSome(engine);
     }
   }
 }

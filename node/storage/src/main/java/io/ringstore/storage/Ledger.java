@@ -28,6 +28,10 @@ public final class Ledger {
   private final Map<Integer, Tally> tallies = new HashMap<>();
   private final Map<Integer, Long> revisions = new HashMap<>();
   private long unreclaimedRows;
+
+  /** False spares the frequent looks for due work a walk over every tally of every table. */
+  private boolean mayHaveDueTimes;
+
   private volatile Standing standing = Standing.NEW;
   private volatile int[] unevenlyMarked = {};
 
@@ -87,18 +91,18 @@ public final class Ledger {
 
   public synchronized long[] segmentDigests(int range) {
     Tally tally = tallies.get(range);
-    return tally == null ? new long[Segments.PER_RANGE] : tally.digests.clone();
+    return tally == null ? new long[Segments.PER_RANGE] : tally.segments.digests();
   }
 
   /** The bytes in each segment of a range. They mean nothing while it is unaudited. */
   public synchronized long[] segmentSizes(int range) {
     Tally tally = tallies.get(range);
-    return tally == null ? new long[Segments.PER_RANGE] : tally.sizes.clone();
+    return tally == null ? new long[Segments.PER_RANGE] : tally.segments.sizes();
   }
 
   public synchronized boolean holdsAnythingIn(int segment) {
     Tally tally = tallies.get(Segments.rangeOf(segment));
-    return tally != null && tally.digests[Segments.indexOf(segment)] != 0;
+    return tally != null && tally.segments.digest(Segments.indexOf(segment)) != 0;
   }
 
   /** Whether the digests of all of some ranges can be compared. */
@@ -119,6 +123,9 @@ public final class Ledger {
 
   /** The ranges with a tombstone that a mark at {@code micros} would purge, and theirs does not. */
   public synchronized int[] purgeableAt(long micros) {
+    if (!mayHaveDueTimes) {
+      return new int[0];
+    }
     Marks marks = standing.marks();
     return rangesWhere(
         tally ->
@@ -148,12 +155,16 @@ public final class Ledger {
 
   /** The segments in which a sweep has work; with {@code all}, each that holds anything. */
   synchronized List<Integer> segmentsToSweep(long expiredMicros, boolean all) {
+    mayHaveDueTimes = mayHaveDueTimes && tallies.values().stream().anyMatch(Tally::hasDueTimes);
+    if (!mayHaveDueTimes && !all) {
+      return List.of();
+    }
     List<Integer> due = new ArrayList<>();
     tallies.forEach(
         (range, tally) -> {
           for (int i = 0; i < Segments.PER_RANGE && (all || tally.hasDueTimes()); i++) {
             int segment = Segments.of(range, i);
-            if ((all && tally.digests[i] != 0)
+            if ((all && tally.segments.digest(i) != 0)
                 || tally.freeDue(i) <= expiredMicros
                 || awaitsSweep(segment)) {
               due.add(segment);
@@ -171,7 +182,7 @@ public final class Ledger {
     }
     return tally.unaudited
         ? OptionalLong.empty()
-        : OptionalLong.of(tally.digests[tally.range.partOf(token, Segments.PER_RANGE)]);
+        : OptionalLong.of(tally.segments.digest(tally.range.partOf(token, Segments.PER_RANGE)));
   }
 
   synchronized void clearDue(int segment) {
@@ -180,10 +191,13 @@ public final class Ledger {
 
   synchronized void expect(int segment, long freeDue, long purgeDue) {
     tally(Segments.rangeOf(segment)).expect(Segments.indexOf(segment), freeDue, purgeDue);
+    mayHaveDueTimes = true;
   }
 
   synchronized void add(Delta delta) {
-    tally(ranges.indexOf(delta.token)).add(delta);
+    Tally tally = tally(ranges.indexOf(delta.token));
+    tally.add(delta);
+    mayHaveDueTimes |= tally.hasDueTimes();
   }
 
   synchronized Tally copyOf(int range) {
@@ -229,7 +243,7 @@ public final class Ledger {
       tally.changedSinceCheckpoint = true;
       if (index == first) {
         Arrays.setAll(tally.counts, i -> tally.counts[i] + old.counts[i]);
-        tally.sizes[0] += old.count(Count.BYTES);
+        tally.segments.add(0, 0, old.count(Count.BYTES));
       }
     }
   }
@@ -251,6 +265,7 @@ public final class Ledger {
   /** Derives what is kept in memory only, once the checkpoint and the journal are loaded. */
   synchronized void finishLoading() {
     tallies.values().forEach(Tally::expectUnknown);
+    mayHaveDueTimes = true;
   }
 
   /** Adds the tallies that have changed since the last call to {@code batch}. */

@@ -6,27 +6,47 @@ import io.ringstore.model.metadata.Ranges;
 import io.ringstore.peer.v1.TallyRecord;
 import io.ringstore.storage.engine.Batch;
 import io.ringstore.storage.engine.Engine;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ledger of every table, kept exact across a crash.
  *
- * <p>Each commit carries one journal record with what it adds to the tallies. The sums are
- * order-free, so opening a store adds all journal records to the last checkpoint, in any order. A
- * checkpoint stores the tallies and empties the journal.
+ * <p>Each commit carries one {@link Journal} record with what it adds to the tallies, and opening a
+ * store adds those to the last checkpoint. A checkpoint stores the tallies and empties the journal.
+ * Writers wait for it, so it is made a few tables at a time.
  */
 final class Ledgers {
   private static final int JOURNAL_RECORDS = 8_192;
   private static final long JOURNAL_BYTES = 16 << 20;
+  private static final int STEP_EDITS = 2_048;
+
+  /** The journal may grow once more for this many tallies, so that storing them stays cheap. */
+  private static final int TALLIES_PER_JOURNAL = 16_384;
+
+  private static final int MOST_JOURNALS = 8;
 
   private final Map<Integer, Ledger> ledgers = new ConcurrentHashMap<>();
-  private final AtomicInteger journalRecords = new AtomicInteger();
-  private final AtomicLong journalBytes = new AtomicLong();
+  private final Journal journal = new Journal();
+  private volatile @Nullable Checkpoint underWay;
+  private volatile int journals = 1;
+
+  /** The tables that are left, and then the journal records before {@code cut}. */
+  private static final class Checkpoint {
+    final Queue<Integer> tables;
+    final long cut;
+    int tallies;
+
+    Checkpoint(List<Integer> tables, long cut) {
+      this.tables = new ArrayDeque<>(tables);
+      this.cut = cut;
+    }
+  }
 
   private final Activity activity = new Activity();
   private Ranges ranges;
@@ -51,14 +71,7 @@ final class Ledgers {
                 .of(Records.numberOf(key))
                 .load(new TokenRange(record.getFirstToken(), Records.tokenOf(key)), record);
           });
-      Records.forEach(
-          view,
-          Records.JOURNAL,
-          (key, value) -> {
-            loaded.add(Delta.decode(value));
-            loaded.journalRecords.set(Records.numberOf(key) + 1);
-            loaded.journalBytes.addAndGet(value.length);
-          });
+      loaded.journal.load(view, delta -> loaded.of(delta.table).add(delta));
       // From the entries, since counts can be off while ranges are being audited.
       loaded.ledgers.values().stream()
           .filter(ledger -> StoredDeletes.anyIn(view, ledger.table()))
@@ -106,29 +119,49 @@ final class Ledgers {
 
   /** Commits a batch with the journal record of its deltas. Writers may call this at once. */
   void commit(Engine engine, Batch batch, List<Delta> deltas) {
-    byte[] record = Delta.encode(deltas);
-    journalBytes.addAndGet(record.length);
+    journal.append(batch, deltas);
     activity.begin(deltas);
-    engine.commit(
-        batch.put(Records.numbered(Records.JOURNAL, journalRecords.getAndIncrement()), record));
+    engine.commit(batch);
     add(deltas);
     activity.end(deltas);
   }
 
   boolean needsCheckpoint() {
-    return journalRecords.get() >= JOURNAL_RECORDS || journalBytes.get() >= JOURNAL_BYTES;
+    return underWay != null
+        || journal.records() >= (long) journals * JOURNAL_RECORDS
+        || journal.bytes() >= journals * JOURNAL_BYTES;
   }
 
-  /** Commits a batch together with a checkpoint. No other commit may be under way. */
+  /** Commits a short part of a checkpoint. No other commit may be under way. */
+  void checkpointSome(Engine engine) {
+    Checkpoint checkpoint = underWay;
+    advance(checkpoint != null ? checkpoint : begin(), engine, new Batch(), STEP_EDITS);
+  }
+
+  /** Commits a batch together with a whole checkpoint. No other commit may be under way. */
   void checkpoint(Engine engine, Batch batch) {
-    for (int table : tables()) {
+    advance(begin(), engine, batch, Integer.MAX_VALUE);
+  }
+
+  private Checkpoint begin() {
+    return new Checkpoint(tables(), journal.cut());
+  }
+
+  private void advance(Checkpoint checkpoint, Engine engine, Batch batch, int mostEdits) {
+    while (!checkpoint.tables.isEmpty() && batch.edits().size() < mostEdits) {
+      int table = checkpoint.tables.remove();
+      int before = batch.edits().size();
       of(table).checkpoint(batch);
+      if (batch.edits().size() > before) {
+        checkpoint.tallies += batch.edits().size() - before;
+        journal.markIncluded(batch, table);
+      }
     }
-    // One by one, because a range tombstone in the memtable would slow every read.
-    for (int record = journalRecords.getAndSet(0) - 1; record >= 0; record--) {
-      batch.delete(Records.numbered(Records.JOURNAL, record));
+    boolean ended = checkpoint.tables.isEmpty() && journal.trim(batch, checkpoint.cut, mostEdits);
+    underWay = ended ? null : checkpoint;
+    if (ended) {
+      journals = Math.min(1 + checkpoint.tallies / TALLIES_PER_JOURNAL, MOST_JOURNALS);
     }
-    journalBytes.set(0);
     engine.commit(batch);
   }
 

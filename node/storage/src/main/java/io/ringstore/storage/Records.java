@@ -13,14 +13,16 @@ import java.util.function.BiConsumer;
  * The keys of everything in the engine. These bytes are on disk.
  *
  * <pre>
+ * 'c' | table:4                                 sequence:8 of the first journal record not in 's'
  * 'd' | the rest of a range delete's end key    DeletedSpan
- * 'j' | sequence:4                              journal: what one commit added to the tallies
+ * 'j' | sequence:8                              journal: what one commit added to the tallies
  * 'r' | table:4 | token:8 | ...                 a row (see Key and RowCodec)
  * 's' | table:4 | last token:8                  TallyRecord of one range
  * 't' | table:4                                 TableRecord
  * </pre>
  */
 final class Records {
+  static final byte CHECKPOINTS = 'c';
   static final byte DELETES = 'd';
   static final byte JOURNAL = 'j';
   static final byte TALLIES = 's';
@@ -37,6 +39,14 @@ final class Records {
 
   static byte[] numbered(byte space, int number) {
     return ByteBuffer.allocate(5).put(space).putInt(number).array();
+  }
+
+  static byte[] journal(long sequence) {
+    return ByteBuffer.allocate(9).put(JOURNAL).putLong(sequence).array();
+  }
+
+  static long sequenceOf(byte[] key) {
+    return ByteBuffer.wrap(key).getLong(1);
   }
 
   static byte[] tally(int table, TokenRange range) {

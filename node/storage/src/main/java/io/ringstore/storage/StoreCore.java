@@ -106,7 +106,7 @@ final class StoreCore {
     gate.writeLock().lock();
     try {
       if (ledgers.needsCheckpoint() && !hasFailed()) {
-        ledgers.checkpoint(engine, new Batch());
+        ledgers.checkpointSome(engine);
       }
     } catch (StorageException e) {
       fail(e);

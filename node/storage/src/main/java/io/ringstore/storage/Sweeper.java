@@ -84,7 +84,8 @@ public final class Sweeper {
   private void drop(int table) {
     byte[] record = Records.numbered(Records.TABLES, table);
     Batch batch = new Batch().put(record, Standing.NEW.encode());
-    for (byte space : new byte[] {Key.ROW_SPACE, Records.DELETES, Records.TALLIES}) {
+    for (byte space :
+        new byte[] {Key.ROW_SPACE, Records.DELETES, Records.TALLIES, Records.CHECKPOINTS}) {
       batch.deleteRange(Records.numbered(space, table), Records.numbered(space, table + 1));
     }
     core.betweenTurns(

@@ -14,8 +14,7 @@ final class Tally {
   static final long AT_ONCE = Long.MIN_VALUE;
 
   final TokenRange range;
-  final long[] digests = new long[Segments.PER_RANGE];
-  final long[] sizes = new long[Segments.PER_RANGE];
+  final SegmentSums segments = new SegmentSums();
   final long[] counts = new long[Count.KINDS];
   long digest;
   boolean changedSinceCheckpoint;
@@ -32,20 +31,26 @@ final class Tally {
   }
 
   void load(TallyRecord record) {
-    for (int i = 0; i < digests.length; i++) {
-      digests[i] = record.getDigests(i);
-      digest += digests[i];
-      sizes[i] += record.getSizes(i);
+    for (int left = record.getSegments(), i = 0; left != 0; left &= left - 1, i++) {
+      segments.add(Integer.numberOfTrailingZeros(left), record.getDigests(i), record.getSizes(i));
+      digest += record.getDigests(i);
     }
     Arrays.setAll(counts, i -> counts[i] + record.getCounts(i));
     unaudited |= record.getUnaudited();
   }
 
   TallyRecord toRecord() {
-    return TallyRecord.newBuilder()
+    TallyRecord.Builder record = TallyRecord.newBuilder();
+    for (int segment = 0; segment < Segments.PER_RANGE; segment++) {
+      if (segments.digest(segment) != 0 || segments.size(segment) != 0) {
+        record
+            .setSegments(record.getSegments() | 1 << segment)
+            .addDigests(segments.digest(segment))
+            .addSizes(segments.size(segment));
+      }
+    }
+    return record
         .setFirstToken(range.first())
-        .addAllDigests(Longs.asList(digests))
-        .addAllSizes(Longs.asList(sizes))
         .addAllCounts(Longs.asList(counts))
         .setUnaudited(unaudited)
         .build();
@@ -63,9 +68,8 @@ final class Tally {
 
   void add(Delta delta) {
     int segment = range.partOf(delta.token, Segments.PER_RANGE);
-    digests[segment] += delta.digest;
+    segments.add(segment, delta.digest, delta.counts[Count.BYTES.ordinal()]);
     digest += delta.digest;
-    sizes[segment] += delta.counts[Count.BYTES.ordinal()];
     for (int i = 0; i < counts.length; i++) {
       counts[i] += delta.counts[i];
     }
@@ -86,8 +90,8 @@ final class Tally {
   /** Has every segment swept that might need it, which finds out the due times again. */
   void expectUnknown() {
     if (count(Count.TOMBSTONES) + count(Count.EXPIRING) + count(Count.NOTES) > 0) {
-      for (int segment = 0; segment < digests.length; segment++) {
-        expect(segment, digests[segment] == 0 ? Version.NEVER : AT_ONCE, Version.NEVER);
+      for (int segment = 0; segment < Segments.PER_RANGE; segment++) {
+        expect(segment, segments.digest(segment) == 0 ? Version.NEVER : AT_ONCE, Version.NEVER);
       }
     }
   }

@@ -34,6 +34,9 @@ final class Turn implements AutoCloseable {
 
   private static final long DELETE_BYTES = 256;
 
+  /** Copies of this much come from a plan or a long repair, and would only empty the cache. */
+  private static final long BULK_BYTES = 256 << 10;
+
   private record Edit(Key key, @Nullable KeyedRow stored, @Nullable KeyedRow next) {}
 
   private final Engine engine;
@@ -44,6 +47,7 @@ final class Turn implements AutoCloseable {
   private final List<RangeDelete> purgedDeletes = new ArrayList<>();
   private Engine.@Nullable View view;
   private long bytes;
+  private long copiedBytes;
 
   Turn(Engine engine, Ledgers ledgers, Supplier<Metadata> latestMetadata) {
     this.engine = engine;
@@ -111,12 +115,14 @@ final class Turn implements AutoCloseable {
       }
     }
     bytes += rewritten + change.size;
+    copiedBytes += change.origin instanceof Change.Copied ? change.size : 0;
     return Verdict.DONE;
   }
 
   @SuppressWarnings("ReferenceEquality") // An unchanged row is the same instance.
   void commit() {
     Batch batch = new Batch();
+    batch.setBulk(copiedBytes >= BULK_BYTES);
     List<Delta> deltas = new ArrayList<>(edits.size());
     for (Edit edit : edits.values()) {
       if (edit.next == edit.stored) {

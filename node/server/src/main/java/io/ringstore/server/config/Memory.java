@@ -22,8 +22,9 @@ public record Memory(long bytes) {
     return Math.min((bytes - heap()) / 4, MOST_MEMTABLES);
   }
 
+  /** The larger share, since the kernel's page cache stands behind the block cache. */
   public long rowCache() {
-    return caches() * 3 / 8;
+    return caches() * 2 / 3;
   }
 
   public long blockCache() {

@@ -14,6 +14,7 @@ public final class Batch {
   public record Edit(byte[] key, byte @Nullable [] value, byte @Nullable [] end) {}
 
   private final List<Edit> edits = new ArrayList<>();
+  private boolean bulk;
 
   @CanIgnoreReturnValue
   public Batch put(byte[] key, byte[] value) {
@@ -31,6 +32,15 @@ public final class Batch {
   public Batch deleteRange(byte[] from, byte[] to) {
     edits.add(new Edit(from, null, to));
     return this;
+  }
+
+  /** Says that nobody is about to read these entries, so they need not be cached. */
+  public void setBulk(boolean bulk) {
+    this.bulk = bulk;
+  }
+
+  boolean isBulk() {
+    return bulk;
   }
 
   public List<Edit> edits() {

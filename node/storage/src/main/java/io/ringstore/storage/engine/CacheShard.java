@@ -133,10 +133,12 @@ final class CacheShard {
     }
     boolean fits =
         isIntact(oldPlace) && chunkAt(oldPlace).getChar(offset(oldPlace) + 4) >= value.length;
-    long place = fits ? oldPlace : allocate(HEADER_BYTES + key.length + value.length);
+    // An entry that has outgrown its room will likely grow again.
+    int room = value.length + (oldPlace == NOWHERE ? 0 : value.length / 8);
+    long place = fits ? oldPlace : allocate(HEADER_BYTES + key.length + room);
     int at = offset(place);
     if (!fits) {
-      chunkAt(place).putChar(at + 4, (char) value.length);
+      chunkAt(place).putChar(at + 4, (char) room);
     }
     chunkAt(place)
         .putChar(at, (char) key.length)

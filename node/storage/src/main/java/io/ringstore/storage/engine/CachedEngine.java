@@ -87,7 +87,7 @@ public final class CachedEngine implements Engine {
             .endChange(
                 hashes[i],
                 edit.key(),
-                value == null || value.length == 0 ? null : value,
+                value == null || value.length == 0 || batch.isBulk() ? null : value,
                 places[i]);
       }
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * wait for the disk, and any may throw {@link StorageException}.
  */
 public interface Engine extends AutoCloseable {
-  /** What {@link #getCached} returns when only the disk could tell. Compare it by identity. */
+  /** What {@link #getCached} returns when the disk may be needed. Compare it by identity. */
   @SuppressWarnings("MutablePublicArray") // Empty, so immutable.
   byte[] NOT_CACHED = new byte[0];
 

@@ -23,6 +23,11 @@ public final class RocksEngine implements Engine {
   /** The memory for the block cache, and for all memtables together. */
   public record Sizes(long cacheBytes, long memtableBytes) {}
 
+  /** A read of memory alone pays only while it hits about this many times for each miss. */
+  private static final int HITS_PER_MISS = 6;
+
+  private static final int MOST_CREDIT = 10 * HITS_PER_MISS;
+
   private final RocksSettings settings;
   private final RocksDB db;
   private final WriteOptions synced = new WriteOptions().setSync(true);
@@ -33,6 +38,12 @@ public final class RocksEngine implements Engine {
           .setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
   private final LongAdder commits = new LongAdder();
   private final LongAdder commitNanos = new LongAdder();
+
+  /**
+   * A miss costs more than the real read that must follow it, so while most reads of memory miss,
+   * few are tried. Threads race on this, which can only change how many.
+   */
+  private int memoryCredit = MOST_CREDIT;
 
   private RocksEngine(RocksSettings settings, RocksDB db) {
     this.settings = settings;
@@ -95,10 +106,15 @@ public final class RocksEngine implements Engine {
 
   @Override
   public byte @Nullable [] getCached(byte[] key) {
+    memoryCredit = Math.min(memoryCredit + 1, MOST_CREDIT);
+    if (memoryCredit <= 0) {
+      return NOT_CACHED;
+    }
     try {
       return db.get(memoryOnly, key);
     } catch (RocksDBException e) {
       if (has(e, Status.Code.Incomplete)) {
+        memoryCredit -= 1 + HITS_PER_MISS;
         return NOT_CACHED;
       }
       throw translate(e);

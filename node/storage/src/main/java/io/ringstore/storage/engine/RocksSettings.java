@@ -6,9 +6,9 @@ import org.rocksdb.Cache;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.Filter;
+import org.rocksdb.HyperClockCache;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
-import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WALRecoveryMode;
@@ -26,12 +26,13 @@ final class RocksSettings implements AutoCloseable {
 
   RocksSettings(RocksEngine.Sizes sizes, WALRecoveryMode recovery) {
     RocksDB.loadLibrary();
-    cache = new LRUCache(sizes.cacheBytes(), -1, false, 0.5);
+    cache = new HyperClockCache(sizes.cacheBytes(), /* any size of entry */ 0, -1, false);
     filter = new BloomFilter(10);
     // Indexes and filters are paged through the cache, so memory does not grow with the data.
     BlockBasedTableConfig tables =
         new BlockBasedTableConfig()
             .setBlockCache(cache)
+            .setBlockSize(8 << 10)
             .setFilterPolicy(filter)
             .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
             .setIndexType(IndexType.kTwoLevelIndexSearch)
@@ -46,6 +47,8 @@ final class RocksSettings implements AutoCloseable {
             .setWriteBufferSize(sizes.memtableBytes() / MEMTABLES)
             .setMinWriteBufferNumberToMerge(MEMTABLES / 2)
             .setMaxWriteBufferNumber(MEMTABLES)
+            // More files at once drop more overwritten rows, and give a scan more to merge.
+            .setLevel0FileNumCompactionTrigger(6)
             // Every write first looks for its row, which is usually not in the memtable.
             .setMemtablePrefixBloomSizeRatio(0.02)
             .setMemtableWholeKeyFiltering(true)

@@ -30,6 +30,7 @@ class CachedEngineTest {
           byte[] key = key(random.nextInt(random.nextBoolean() ? 20 : KEYS));
           batch = random.nextInt(10) == 0 ? batch.delete(key) : batch.put(key, value);
         }
+        batch.setBulk(round % 5 == 0);
         cached.commit(round % 97 == 96 ? batch.deleteRange(key(10), key(500)) : batch);
         for (int i = 0; i < 100; i++) {
           byte[] key = key(random.nextInt(random.nextBoolean() ? 20 : KEYS));
