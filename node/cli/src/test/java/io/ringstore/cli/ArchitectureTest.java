@@ -10,8 +10,12 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -83,6 +87,31 @@ class ArchitectureTest {
   @Test
   void theCommandsPackagesFormNoCycle() {
     slices().matching("io.ringstore.cli.(*)..").should().beFreeOfCycles().check(classes);
+  }
+
+  /** The JVM says nothing of a line that a rename has left without a method. */
+  @Test
+  void everyLimitOnInliningOurCodeNamesAMethod() throws IOException {
+    List<String> methods =
+        classes.stream()
+            .flatMap(each -> each.getMethods().stream())
+            .map(method -> method.getOwner().getName().replace('.', '/') + "." + method.getName())
+            .toList();
+    List<String> patterns =
+        Files.readAllLines(Path.of("../../scripts/lib/node-inlining")).stream()
+            // The others are of libraries and of generated code.
+            .filter(line -> line.matches("dontinline io/ringstore/[a-z].*"))
+            .map(line -> line.substring("dontinline ".length()))
+            .toList();
+
+    assertThat(patterns)
+        .isNotEmpty()
+        .allMatch(
+            pattern ->
+                methods.stream()
+                    .anyMatch(
+                        Pattern.compile(pattern.replace(".", "\\.").replace("*", ".*"))
+                            .asMatchPredicate()));
   }
 
   @Test
