@@ -1,5 +1,6 @@
 package io.ringstore.bench;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.Multimaps;
 import io.ringstore.cli.load.Ledger;
 import java.io.IOException;
@@ -28,6 +29,9 @@ import picocli.CommandLine.Spec;
           + " values. Let nothing else use the CPU. Shorter settings are only fit for trials."
     })
 public final class Compare implements Callable<Integer> {
+  private final Report report = new Report();
+  private final List<String> failures = new ArrayList<>();
+
   @Mixin private Options options = new Options();
 
   @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -49,8 +53,13 @@ public final class Compare implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    PrintWriter out = spec.commandLine().getOut();
+    if (options.chart != null) {
+      out.print(Chart.of(options.chart));
+      out.flush();
+      return 0;
+    }
     checkOptions();
-    Report report = new Report();
     // Cassandra goes first, since its rate sets that of the tail row.
     for (Side side :
         options.store == null ? List.of(Side.CASSANDRA, Side.RINGSTORE) : List.of(options.store)) {
@@ -62,29 +71,48 @@ public final class Compare implements Callable<Integer> {
               .toList();
       for (List<Row> together :
           Multimaps.asMap(Multimaps.index(rows, row -> row.setup(side))).values()) {
-        switch (together.get(0).setup(side)) {
-          case JOIN -> {
-            for (Row row : together) {
-              measureJoins(side, row, report);
-            }
-          }
-          case TLS -> TlsCost.measure(options, together, report);
-          default -> measure(side, together, report);
-        }
+        attempt(side, together, () -> measure(side, together));
       }
     }
-    PrintWriter out = spec.commandLine().getOut();
     if (options.json) {
       out.println(report.toJson());
     } else {
       report.printTable(out);
     }
     out.flush();
-    return 0;
+    failures.forEach(System.err::println);
+    return failures.isEmpty() ? 0 : 1;
+  }
+
+  private interface Measuring {
+    void run() throws IOException, InterruptedException;
+  }
+
+  /** A run takes over an hour, so rows that fail are left out, and the others go on. */
+  private void attempt(Side side, List<Row> rows, Measuring work) throws InterruptedException {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      System.err.print(Throwables.getStackTraceAsString(e));
+      failures.add(side + " failed in " + rows + ": " + e);
+    }
+  }
+
+  /** The rows have one setup. */
+  private void measure(Side side, List<Row> rows) throws IOException, InterruptedException {
+    switch (rows.get(0).setup(side)) {
+      case JOIN -> {
+        for (Row row : rows) {
+          measureJoins(side, row);
+        }
+      }
+      case TLS -> TlsCost.measure(options, rows, report);
+      default -> measureOnOneCluster(side, rows);
+    }
   }
 
   /** Starts the store as often as the start row needs, and measures on the last cluster. */
-  private void measure(Side side, List<Row> rows, Report report)
+  private void measureOnOneCluster(Side side, List<Row> rows)
       throws IOException, InterruptedException {
     int starts = rows.contains(Row.START) ? options.repeats : 1;
     List<Duration> startTimes = new ArrayList<>();
@@ -96,15 +124,17 @@ public final class Compare implements Callable<Integer> {
         trial.note("started in " + store.startTime().toMillis() + " ms");
         if (startTimes.size() == starts) {
           for (Row row : rows) {
-            report.add(row, side, row.measure(trial), trial.nodes.peakResidentMib());
+            attempt(
+                side,
+                List.of(row),
+                () -> report.add(row, side, row.measure(trial), trial.nodes.peakResidentMib()));
           }
         }
       }
     }
   }
 
-  private void measureJoins(Side side, Row row, Report report)
-      throws IOException, InterruptedException {
+  private void measureJoins(Side side, Row row) throws IOException, InterruptedException {
     List<Figures> runs = new ArrayList<>();
     long peakMib = 0;
     while (runs.size() < options.repeats) {

@@ -36,11 +36,17 @@ final class Options {
   boolean json;
 
   @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Measure nothing, and print the --json output in FILE as an SVG chart.")
+  @Nullable Path chart;
+
+  @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
       description =
           "Load before the first row; each new kind of work gets half as much."
-              + " Default: 90 for Cassandra, 30 for Ringstore.")
+              + " Default: 90 for Cassandra, 45 for Ringstore.")
   @Nullable Integer warmUpSeconds;
 
   @Option(names = "--windows", paramLabel = "N", description = "Windows for a median. Default: 5.")

@@ -38,12 +38,13 @@ final class Report {
                 "result",
                 "unit",
                 "ratio",
+                "goal",
                 "p50 ms",
                 "p99 ms",
                 "CPU us",
                 "failed",
                 "peak MiB")
-            .alignRight(2, 4, 5, 6, 7, 8, 9);
+            .alignRight(2, 4, 5, 6, 7, 8, 9, 10);
     rows.forEach(
         (row, sides) ->
             sides.forEach(
@@ -56,6 +57,7 @@ final class Report {
                       text(figures.value(), format),
                       row.unit,
                       text(ours ? ratio(row, sides) : NaN, "%.2fx"),
+                      text(ours ? row.goal() : NaN, "%.1fx"),
                       text(figures.p50Millis(), "%.2f"),
                       text(figures.p99Millis(), "%.2f"),
                       text(figures.cpuMicros(), "%.1f"),
@@ -68,6 +70,7 @@ final class Report {
                         row.baseline().get(),
                         value,
                         row.unit,
+                        "",
                         "",
                         "",
                         "",
@@ -99,7 +102,9 @@ final class Report {
         (row, sides) -> {
           JsonObject json = new JsonObject();
           sides.forEach((side, figures) -> json.put(side.toString(), number(figures.value())));
-          json.put("ratio", number(ratio(row, sides))).put("unit", row.unit);
+          json.put("ratio", number(ratio(row, sides)))
+              .put("goal", number(row.goal()))
+              .put("unit", row.unit);
           sides.forEach(
               (side, figures) -> {
                 row.baseline()

@@ -91,6 +91,23 @@ enum Row {
     this.method = method;
   }
 
+  /** The ratio to Cassandra that the project aims for, or NaN. */
+  double goal() {
+    return switch (this) {
+      case SHELL_GET, SHELL_STATUS -> 1;
+      case UNARY_WRITE, SERIAL, SLOW_DISK, LARGE, JOIN -> 2;
+      case WRITE_1K -> 2.5;
+      case START, TAIL, UNARY_READ, SLICE, SCAN -> 3;
+      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F -> 3;
+      case WRITE -> 4;
+      case MIXED, READ_1K, CAS, REPAIR_MISSING -> 5;
+      case READ -> 8;
+      case HOT_COUNTER -> 10;
+      case REPAIR -> 20;
+      default -> Double.NaN;
+    };
+  }
+
   boolean lessIsBetter() {
     return !unit.endsWith("/s");
   }

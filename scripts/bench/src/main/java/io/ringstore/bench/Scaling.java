@@ -63,7 +63,10 @@ record Scaling(Trial trial, RingstoreStore store) {
         .with("create_ms", createMillis);
   }
 
-  /** The cores stay the same, so an equal rate means an equal cost for each operation. */
+  /**
+   * The cores stay the same, and so does the number in flight for each node. So an equal rate means
+   * an equal cost for each operation.
+   */
   Figures sixNodes() throws IOException, InterruptedException {
     Figures usual = trial.measure(Workload.MIXED, false);
     trial.workspace.run(
@@ -75,7 +78,12 @@ record Scaling(Trial trial, RingstoreStore store) {
         "--dir",
         trial.workspace.cluster());
     Generator generator =
-        Trial.generator(store.open(Trial.KEYSPACE, Layout.NARROW), trial.filled(Layout.NARROW));
+        new Generator(
+            store.open(Trial.KEYSPACE, Layout.NARROW),
+            trial.filled(Layout.NARROW),
+            2 * Options.IN_FLIGHT,
+            Checks.FRESHNESS,
+            0);
     generator.run(Workload.MIXED, trial.side.warmUp(trial.options)).await();
     return measure("six nodes", generator, Workload.MIXED).against(usual);
   }

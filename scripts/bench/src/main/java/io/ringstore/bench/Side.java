@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** The two stores. */
 enum Side {
-  RINGSTORE(30),
+  RINGSTORE(45),
 
   /** On two cores its compiler needs this long; after 30 seconds it looks three times slower. */
   CASSANDRA(90);

@@ -37,7 +37,8 @@ final class Uncontended {
     Figures figures =
         trial.measure(
             "cas",
-            trial.warmUp(false),
+            // Paxos is much code to compile, so both stores get as long as Cassandra does.
+            Side.CASSANDRA.warmUp(trial.options),
             1,
             length -> Lanes.run(Options.IN_FLIGHT, length, this::write));
     int stride = Math.max(1, versions.length / KEYS_READ_BACK);
