@@ -3,6 +3,7 @@ package io.ringstore.bench;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Splitter.MapSplitter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,9 +51,10 @@ final class YcsbPlanner extends DB {
     String usual =
         "readproportion=0 updateproportion=0 requestdistribution=zipfian recordcount=%d operationcount=%d"
             .formatted(records, records);
-    for (String some : List.of(usual, requireNonNull(MIXES.get(letter)))) {
-      settings.putAll(Splitter.on(' ').withKeyValueSeparator('=').split(some));
-    }
+    String mix = requireNonNull(MIXES.get(letter));
+    MapSplitter pairs = Splitter.on(' ').withKeyValueSeparator('=');
+    settings.putAll(pairs.split(usual));
+    settings.putAll(pairs.split(mix));
     Measurements.setProperties(settings);
     workload = new CoreWorkload();
     try {
