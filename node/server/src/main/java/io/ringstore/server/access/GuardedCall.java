@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.Message;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
-import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
@@ -13,6 +12,7 @@ import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.server.access.Rules.Need;
 import io.ringstore.server.access.Rules.Rule;
+import io.ringstore.server.runtime.RefusableListener;
 import io.ringstore.v1.Failure;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ final class GuardedCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     if (!getMethodDescriptor().getType().clientSendsOneMessage() && !allows(null)) {
       return new ServerCall.Listener<>() {};
     }
-    return new SimpleForwardingServerCallListener<>(handler.get()) {
+    return new RefusableListener<>(handler.get()) {
       @Override
       public void onMessage(Q request) {
         if (allows(request)) {
@@ -52,19 +52,8 @@ final class GuardedCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
       }
 
       @Override
-      public void onHalfClose() {
-        if (!refused) {
-          super.onHalfClose();
-        }
-      }
-
-      @Override
-      public void onComplete() {
-        if (refused) {
-          super.onCancel();
-        } else {
-          super.onComplete();
-        }
+      protected boolean isRefused() {
+        return refused;
       }
 
       @Override

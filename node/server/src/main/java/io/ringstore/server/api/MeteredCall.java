@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.ByteStreams;
 import com.google.protobuf.Descriptors.Descriptor;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
-import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.KnownLength;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.MethodType;
@@ -17,6 +16,7 @@ import io.grpc.protobuf.ProtoMethodDescriptorSupplier;
 import io.ringstore.client.wire.FailureStatus;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
+import io.ringstore.server.runtime.RefusableListener;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
 import java.io.ByteArrayInputStream;
@@ -140,7 +140,7 @@ final class MeteredCall extends SimpleForwardingServerCall<InputStream, InputStr
   }
 
   /** The connection's event loop owns it. */
-  private final class Requests extends SimpleForwardingServerCallListener<InputStream> {
+  private final class Requests extends RefusableListener<InputStream> {
     /** A call's only request stays unparsed, and counted, until the client has ended its side. */
     private @Nullable InputStream only;
 
@@ -176,9 +176,7 @@ final class MeteredCall extends SimpleForwardingServerCall<InputStream, InputStr
       if (!refused && request != null) {
         super.onMessage(request);
       }
-      if (!refused) {
-        super.onHalfClose();
-      }
+      super.onHalfClose();
     }
 
     @Override
@@ -190,12 +188,8 @@ final class MeteredCall extends SimpleForwardingServerCall<InputStream, InputStr
     }
 
     @Override
-    public void onComplete() {
-      if (refused) {
-        super.onCancel();
-      } else {
-        super.onComplete();
-      }
+    protected boolean isRefused() {
+      return refused;
     }
 
     /** A copy of the message, which is refused if it would grow too much when parsed. */
