@@ -1,7 +1,6 @@
 package io.ringstore.bench;
 
 import io.ringstore.cli.load.Generator;
-import io.ringstore.cli.load.Generator.Checks;
 import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.Ledger;
 import io.ringstore.cli.load.Workload;
@@ -21,8 +20,7 @@ record Latencies(Trial trial) {
   Figures serial() throws IOException, InterruptedException {
     Ledger ledger = trial.filled(Layout.NARROW);
     Generator generator =
-        new Generator(
-            trial.store.open(Trial.KEYSPACE, Layout.NARROW), ledger, 1, Checks.FRESHNESS, 0);
+        Trial.generator(trial.store.open(Trial.KEYSPACE, Layout.NARROW), ledger, 1);
     Figures figures =
         trial.measure(
             "serial",
@@ -41,12 +39,7 @@ record Latencies(Trial trial) {
     int rate = trial.options.tailRate;
     Ledger ledger = trial.filled(Layout.NARROW);
     Generator generator =
-        new Generator(
-            trial.store.open(Trial.KEYSPACE, Layout.NARROW),
-            ledger,
-            TAIL_IN_FLIGHT,
-            Checks.FRESHNESS,
-            0);
+        Trial.generator(trial.store.open(Trial.KEYSPACE, Layout.NARROW), ledger, TAIL_IN_FLIGHT);
     Figures figures =
         trial.measure(
             "tail",

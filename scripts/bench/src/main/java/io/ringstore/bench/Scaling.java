@@ -3,7 +3,6 @@ package io.ringstore.bench;
 import com.google.common.base.Stopwatch;
 import io.ringstore.cli.load.Driver;
 import io.ringstore.cli.load.Generator;
-import io.ringstore.cli.load.Generator.Checks;
 import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.Ledger;
 import io.ringstore.cli.load.Reply;
@@ -32,8 +31,7 @@ record Scaling(Trial trial, RingstoreStore store) {
   Figures largeValues() throws IOException, InterruptedException {
     Figures usual = trial.kib().measure(Workload.WRITE);
     Generator generator =
-        new Generator(
-            store.open("mib", Layout.NARROW), new Ledger(0, 200, MIB), 16, Checks.FRESHNESS, 0);
+        Trial.generator(store.open("mib", Layout.NARROW), new Ledger(0, 200, MIB), 16);
     Trial.requireEveryRow(generator.fill().await(), generator.ledger());
     return measure("1 MiB values", generator, Workload.WRITE)
         .against(usual.valued(usual.value() * BigTables.VALUE_BYTES / MIB));
@@ -78,12 +76,10 @@ record Scaling(Trial trial, RingstoreStore store) {
         "--dir",
         trial.workspace.cluster());
     Generator generator =
-        new Generator(
+        Trial.generator(
             store.open(Trial.KEYSPACE, Layout.NARROW),
             trial.filled(Layout.NARROW),
-            2 * Options.IN_FLIGHT,
-            Checks.FRESHNESS,
-            0);
+            2 * Options.IN_FLIGHT);
     generator.run(Workload.MIXED, trial.side.warmUp(trial.options)).await();
     return measure("six nodes", generator, Workload.MIXED).against(usual);
   }

@@ -137,7 +137,11 @@ final class Trial {
   }
 
   static Generator generator(Driver driver, Ledger ledger) {
-    return new Generator(driver, ledger, Options.IN_FLIGHT, Checks.FRESHNESS, 0);
+    return generator(driver, ledger, Options.IN_FLIGHT);
+  }
+
+  static Generator generator(Driver driver, Ledger ledger, int inFlight) {
+    return new Generator(driver, ledger, inFlight, Checks.FRESHNESS, 0);
   }
 
   static void requireEveryRow(Tally sweep, Ledger ledger) {
