@@ -98,7 +98,8 @@ class ArchitectureTest {
             .map(method -> method.getOwner().getName().replace('.', '/') + "." + method.getName())
             .toList();
     List<String> patterns =
-        Files.readAllLines(Path.of("../../scripts/lib/node-inlining")).stream()
+        Files.readAllLines(Path.of(System.getProperty("ringstore.scripts"), "lib", "node-inlining"))
+            .stream()
             // The others are of libraries and of generated code.
             .filter(line -> line.matches("dontinline io/ringstore/[a-z].*"))
             .map(line -> line.substring("dontinline ".length()))
