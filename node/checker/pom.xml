@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>ringstore-checker</artifactId>
-  <description>A linearizability checker for tests. It knows only the public API.</description>
+  <description>Checks what clients were told, for tests. It knows only the public API.</description>
 
   <dependencies>
     <dependency>

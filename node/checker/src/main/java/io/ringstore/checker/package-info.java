@@ -1,4 +1,4 @@
-/** Checks that what clients were told by a linearizable table has one order. Only tests use it. */
+/** Checks what clients were told against the promises. Only tests use it. */
 @NullMarked
 package io.ringstore.checker;
 

@@ -2,6 +2,7 @@ package io.ringstore.cluster.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringstore.checker.RowHistory;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.row.Marks;
 import io.ringstore.peer.v1.Request;
@@ -119,7 +120,7 @@ class SimulationTest {
       return false;
     } catch (AssertionError e) {
       assertThat(e).hasMessageContaining("scripts/simulate --seed " + seed);
-      return e.getCause() instanceof History.Violation;
+      return e.getCause() instanceof RowHistory.Violation;
     }
   }
 }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Comparators;
 import com.google.common.primitives.Ints;
-import io.ringstore.cluster.sim.History.Level;
-import io.ringstore.cluster.sim.History.RowId;
+import io.ringstore.checker.RowHistory;
+import io.ringstore.checker.RowHistory.RowId;
+import io.ringstore.checker.RowRead;
+import io.ringstore.checker.RowRead.Level;
+import io.ringstore.checker.RowWrite;
 import io.ringstore.v1.Call;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.MutateRequest;
@@ -19,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Clients that write and read through random coordinators, and record what they are told. */
 final class Workload {
@@ -30,7 +32,7 @@ final class Workload {
   private static final Projection WITH_TIMES =
       Projection.newBuilder().addAllColumns(List.of("p", "c", "a")).setCellTimes(true).build();
 
-  final History history = new History();
+  final RowHistory history = new RowHistory();
   private final SimCluster cluster;
   private final Timeline timeline;
   private final Connection connection;
@@ -142,31 +144,28 @@ final class Workload {
         timeline.chance(0.8)
             ? Consistency.QUORUM
             : timeline.chance(0.7) ? Consistency.ONE : Consistency.ALL);
-    History.Write write =
-        new History.Write(
-            value,
-            delete,
-            ttlSeconds * 1_000_000,
-            timeline.wallMicros(),
-            request.getConsistency() != Consistency.ONE);
+    boolean quorum = request.getConsistency() != Consistency.ONE;
+    RowWrite write =
+        delete
+            ? RowWrite.delete(timeline.wallMicros(), quorum)
+            : RowWrite.put(value, ttlSeconds, timeline.wallMicros(), quorum);
     if (timeline.chance(0.75)) {
       lastStamp = Math.max(lastStamp + 2, timeline.wallMicros());
       request.setStampMicros(lastStamp);
       write.stampedAt(lastStamp);
     }
-    IntStream.rangeClosed(first, last)
-        .forEach(row -> history.add(new RowId(partition, row), write));
+    history.add(partition, first, last, write);
     attempt(request, write, request.getStampMicros() == 0 ? 1 : ATTEMPTS);
   }
 
   /** Retries as the API's rules allow: with the same stamp, and marked once it may have applied. */
-  private void attempt(MutateRequest.Builder request, History.Write write, int attempts) {
+  private void attempt(MutateRequest.Builder request, RowWrite write, int attempts) {
     connection.call(
         Calls.of(request),
         result -> {
           if (result.hasMutate()) {
             write.stampedAt(result.getMutate().getStampMicros());
-            write.acknowledged = timeline.wallMicros();
+            write.acknowledgedAt(timeline.wallMicros());
             return;
           }
           boolean maybeApplied =
@@ -176,8 +175,8 @@ final class Workload {
                 timeline.between(
                     0, timeline.chance(0.8) ? 50 * Timeline.MILLIS : 3 * Timeline.SECONDS),
                 () -> attempt(request.setRetry(maybeApplied), write, attempts - 1));
-          } else {
-            write.notApplied = !maybeApplied;
+          } else if (!maybeApplied) {
+            write.notApplied();
           }
         });
   }
@@ -255,10 +254,10 @@ final class Workload {
                           && each.getValues(1).getIntValue() == id.row())
               .findFirst();
       history.add(
-          new History.Read(
+          new RowRead(
               id,
               found.map(each -> each.getValues(2).getIntValue()).orElse(null),
-              found.map(each -> each.getCellTimes(2).getWriteTimeMicros()).orElse(0L),
+              found.map(each -> each.getCellTimes(2).getWriteTimeMicros()).orElse(RowRead.NOT_TOLD),
               invoked,
               timeline.wallMicros(),
               level));
