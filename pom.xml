@@ -23,6 +23,7 @@
     <module>node/cluster</module>
     <module>node/server</module>
     <module>node/cli</module>
+    <module>node/chaos</module>
   </modules>
 
   <properties>
