@@ -37,20 +37,23 @@ class LoopFuture<T> extends CompletableFuture<T> {
       throw new IllegalStateException(e);
     } catch (InterruptedException e) {
       future.cancel(false);
-      throw interrupted(future instanceof Write write ? write.requestId : "");
+      if (future instanceof Write write) {
+        throw interrupted(write.stampMicros(), write.requestId);
+      }
+      throw interrupted();
     }
   }
 
   /** Restores the thread's interrupt, and returns the failure of the call that it cut short. */
   static RingstoreException interrupted() {
-    return interrupted("");
+    return interrupted(0, "");
   }
 
-  private static RingstoreException interrupted(String requestId) {
+  private static RingstoreException interrupted(long stampMicros, String requestId) {
     Thread.currentThread().interrupt();
     return new RingstoreException(
         Failures.unknown(Reason.TIMEOUT, "the caller was interrupted before the answer came"),
-        0,
+        stampMicros,
         requestId);
   }
 

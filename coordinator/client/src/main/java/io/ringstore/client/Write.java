@@ -19,7 +19,7 @@ final class Write extends Request<MutateResponse> {
   final String requestId;
 
   private final MutateRequest message;
-  private long stampMicros;
+  private volatile long stampMicros;
 
   /** Null until stamped, and for good if the caller chose the stamp. */
   private StampClock.@Nullable Stamp issued;
@@ -55,6 +55,11 @@ final class Write extends Request<MutateResponse> {
     return decided || !routes.isOrdinary(message.getTable());
   }
 
+  /** Any thread may ask. After a cancel, 0 means that no attempt was sent, and none will be. */
+  long stampMicros() {
+    return stampMicros;
+  }
+
   @Override
   boolean mayBeStale() {
     return false;
@@ -66,7 +71,8 @@ final class Write extends Request<MutateResponse> {
       issued = clock.next(nowNanos);
       stampMicros = issued.micros();
     }
-    return stampMicros != 0;
+    // A caller that has cancelled meanwhile may have seen no stamp, so none may leave.
+    return stampMicros != 0 && !isDone();
   }
 
   @Override

@@ -97,7 +97,7 @@ class LinearizableTest {
   }
 
   @Test
-  void anInterruptedCallerLearnsTheId() throws Exception {
+  void anInterruptedCallerLearnsTheIdAndTheStamp() throws Exception {
     cluster.start("east");
     makeLinearizable("");
     RingstoreClient client = informedClient();
@@ -112,6 +112,7 @@ class LinearizableTest {
 
     assertThat(Thread.interrupted()).isTrue();
     assertThat(ids()).containsExactly(failure.requestId());
+    assertThat(failure.stampMicros()).isEqualTo(cluster.writes().get(0).getStampMicros());
   }
 
   @Test
