@@ -26,6 +26,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Spliterator;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,6 +174,13 @@ class TableHandleTest {
                 .setLower(Bound.newBuilder().addValues(Values.of(1)).setExclusive(true))
                 .setUpper(Bound.newBuilder().addValues(Values.of(9)))
                 .build());
+  }
+
+  @Test
+  void aStreamOfRowsIsOrdered() {
+    Spliterator<TypedRow> rows = table.partition("ann").query().stream().spliterator();
+
+    assertThat(rows.hasCharacteristics(Spliterator.ORDERED)).isTrue();
   }
 
   @Test
