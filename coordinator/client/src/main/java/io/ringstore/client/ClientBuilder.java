@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Failures;
 import java.time.Duration;
 import java.util.List;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Configures a {@link RingstoreClient}. Every setting has a default. */
 public final class ClientBuilder {
-  private static final int DEFAULT_PORT = 7400;
   private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
   /** What passes through a header unchanged. */
@@ -22,7 +22,7 @@ public final class ClientBuilder {
   /** A ring can have as many entries as the weights add up to. */
   private static final int MOST_WEIGHT = 10_000;
 
-  private List<String> contactPoints = List.of("127.0.0.1:" + DEFAULT_PORT);
+  private List<String> contactPoints = List.of("127.0.0.1:" + Sockets.DEFAULT_PORT);
   private @Nullable String localDatacenter;
   private Credentials credentials = Credentials.NONE;
   private boolean tokenAware = true;
@@ -151,7 +151,8 @@ public final class ClientBuilder {
   }
 
   private static String address(String text) {
-    HostAndPort address = HostAndPort.fromString(text.strip()).withDefaultPort(DEFAULT_PORT);
+    HostAndPort address =
+        HostAndPort.fromString(text.strip()).withDefaultPort(Sockets.DEFAULT_PORT);
     checkArgument(address.getHost().matches("[\\w.:-]+"), "'%s' is not HOST:PORT", text);
     return address.toString();
   }

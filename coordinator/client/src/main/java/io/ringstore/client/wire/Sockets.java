@@ -17,6 +17,9 @@ import java.net.InetSocketAddress;
 
 /** Event loops and connections, on epoll where its native library loads and on NIO elsewhere. */
 public final class Sockets {
+  /** The port of a node whose address names none. */
+  public static final int DEFAULT_PORT = 7400;
+
   /** Room for the largest mutation or row, and the frame around it. */
   public static final int MAX_MESSAGE_BYTES = 80 << 20;
 
