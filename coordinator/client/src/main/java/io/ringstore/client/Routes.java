@@ -86,7 +86,7 @@ final class Routes {
   /** Whether the table is known, and is not linearizable. */
   boolean isOrdinary(String name) {
     TableSchema table = findTable(name);
-    return table != null && !table.definition().getLinearizable();
+    return table != null && !table.isLinearizable();
   }
 
   /** Null if no usable node is left that the request has not been told to avoid. */
@@ -109,7 +109,7 @@ final class Routes {
     TableSchema table = findTable(request.table);
     int[] replicas = replicas(table, request);
     Link best = null;
-    if (table != null && table.definition().getLinearizable() && !request.mayBeStale()) {
+    if (table != null && table.isLinearizable() && !request.mayBeStale()) {
       best = first(replicas, table.definition().getHomeDc(), request);
     }
     if (best == null) {
