@@ -47,11 +47,6 @@ public final class RedisSlots {
     return (middle + slot) ^ Long.MIN_VALUE;
   }
 
-  /** The slot in whose share of the ring a token lies. */
-  public static int slotOf(long token) {
-    return (int) ((token ^ Long.MIN_VALUE) >>> WIDTH_BITS);
-  }
-
   private static int indexOf(byte[] key, char wanted, int from) {
     int at = from;
     while (at < key.length && key[at] != wanted) {

@@ -33,7 +33,6 @@ class RedisSlotsTest {
     assertThat(RedisSlots.token(16_383)).isEqualTo(0x7FFE_0000_0000_3FFFL);
     for (int slot = 1; slot < RedisSlots.COUNT; slot++) {
       assertThat(RedisSlots.token(slot)).isGreaterThan(RedisSlots.token(slot - 1));
-      assertThat(RedisSlots.slotOf(RedisSlots.token(slot))).isEqualTo(slot);
     }
   }
 }
