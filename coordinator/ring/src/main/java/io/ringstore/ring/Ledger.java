@@ -1,5 +1,7 @@
 package io.ringstore.ring;
 
+import static io.ringstore.ring.ReplicaRule.contains;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -149,14 +151,5 @@ final class Ledger {
       }
     }
     return NOBODY;
-  }
-
-  private static boolean contains(int[] nodes, int wanted) {
-    for (int node : nodes) {
-      if (node == wanted) {
-        return true;
-      }
-    }
-    return false;
   }
 }

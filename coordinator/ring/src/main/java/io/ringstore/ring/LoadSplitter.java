@@ -1,5 +1,6 @@
 package io.ringstore.ring;
 
+import static io.ringstore.ring.ReplicaRule.contains;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -194,14 +195,5 @@ public final class LoadSplitter {
 
   private static int[] replaced(int[] nodes, int old, int gainer) {
     return Arrays.stream(nodes).map(node -> node == old ? gainer : node).toArray();
-  }
-
-  private static boolean contains(int[] nodes, int wanted) {
-    for (int node : nodes) {
-      if (node == wanted) {
-        return true;
-      }
-    }
-    return false;
   }
 }

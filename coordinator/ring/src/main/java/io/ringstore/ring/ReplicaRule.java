@@ -88,6 +88,15 @@ final class ReplicaRule {
     return replicas;
   }
 
+  static boolean contains(int[] replicas, int node) {
+    for (int replica : replicas) {
+      if (replica == node) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean usesRack(int[] chosen, int count, int rack) {
     for (int i = 0; i < count; i++) {
       if (rackOf[chosen[i]] == rack) {
