@@ -4,8 +4,8 @@ import io.ringstore.model.key.Key;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row with its key. It is encoded or decoded when first needed, so a row that passes through
- * unchanged is never encoded twice. Threads may race to do that; the results are equal.
+ * A row with its key. Its bytes are decoded when first needed, so a row that passes through
+ * unchanged is never encoded twice. Threads may race to decode it; the results are equal.
  */
 public final class KeyedRow {
   private final Key key;
