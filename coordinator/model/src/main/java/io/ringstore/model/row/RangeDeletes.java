@@ -53,10 +53,6 @@ public final class RangeDeletes {
     return pieces.isEmpty();
   }
 
-  public RangeDeletes merge(RangeDeletes other) {
-    return other.isEmpty() ? this : isEmpty() ? other : of(Iterables.concat(pieces, other.pieces));
-  }
-
   /** The version of the delete that covers {@code key}, if one does. */
   public @Nullable Version covering(Key key) {
     int low = 0;
