@@ -16,6 +16,7 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.util.LifeCycle.State;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +30,7 @@ final class RatisMachine extends BaseStateMachine {
   private final Machine machine;
   private final SnapshotFiles snapshots = new SnapshotFiles();
   private volatile List<Integer> wantedVoters = List.of();
+  private volatile boolean logFailed;
 
   RatisMachine(Machine machine) {
     this.machine = machine;
@@ -37,6 +39,11 @@ final class RatisMachine extends BaseStateMachine {
   /** As of the last applied entry. For any thread. */
   List<Integer> wantedVoters() {
     return wantedVoters;
+  }
+
+  /** Whether an entry could not be written or synced. For any thread. */
+  boolean hasLogFailed() {
+    return logFailed;
   }
 
   @Override
@@ -65,6 +72,15 @@ final class RatisMachine extends BaseStateMachine {
   @Override
   public void notifyLeaderReady() {
     log.info("This node leads the metadata voters");
+  }
+
+  /** Ratis fails every later write as well, but runs on, and a leader keeps its place. */
+  @Override
+  public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+    if (!logFailed) {
+      logFailed = true;
+      log.warn("Cannot write the metadata log, and will open it again: {}", cause.toString());
+    }
   }
 
   @Override

@@ -89,12 +89,13 @@ final class Voter {
     }
   }
 
+  /** False once only a new voter can go on. */
   boolean alive() {
-    return state.isAlive();
+    return state.isAlive() && !machine.hasLogFailed();
   }
 
   boolean leading() {
-    return state.isAlive() && state.isLeaderReady();
+    return alive() && state.isLeaderReady();
   }
 
   long term() {

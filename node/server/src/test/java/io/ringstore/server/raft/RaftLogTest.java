@@ -168,6 +168,24 @@ class RaftLogTest {
   }
 
   @Test
+  void aVoterWhoseLogCannotBeWrittenStartsOver() throws Exception {
+    try (LogCluster cluster = new LogCluster(dir, 1)) {
+      cluster.start(1);
+      cluster.commit(1, "first");
+      // The next segment cannot be created, until a start clears these away as empty ones.
+      Path segment = cluster.files(1, "log_inprogress_").get(0);
+      for (int index = 2; index < 20; index++) {
+        Files.createSymbolicLink(
+            segment.resolveSibling("log_inprogress_" + index), dir.resolve("missing/segment"));
+      }
+
+      assertThat(cluster.commit(1, "x".repeat(300_000))).isOne();
+      assertThat(cluster.commit(1, "third")).isEqualTo(2);
+      assertThat(cluster.journal(1).restores()).isPositive();
+    }
+  }
+
+  @Test
   void aDamagedSnapshotStopsTheStart() throws Exception {
     try (LogCluster cluster = new LogCluster(dir, 1)) {
       cluster.start(1);
