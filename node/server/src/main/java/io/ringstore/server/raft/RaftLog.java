@@ -59,7 +59,7 @@ public final class RaftLog implements AutoCloseable {
    *
    * @param clusterId names the group; calls that are meant for another are refused
    * @param founders the group's first configuration, the same on every member and at every start
-   * @throws UncheckedIOException if the log cannot be opened
+   * @throws UncheckedIOException if the log cannot be opened; it goes on trying until closed
    * @throws IllegalStateException if this was started or closed before
    */
   public synchronized void start(

@@ -59,13 +59,16 @@ final class Seat {
     needed = group.founders().contains(group.self()) || Files.exists(Voter.storage(dir, group));
   }
 
-  /** Blocks until the voter, if one is needed now, has recovered its log. */
+  /** Blocks until the voter, if one is needed now, has recovered its log. A failure is retried. */
   void start() throws IOException {
     endpoint.open(group.recipient(group.self()), () -> needed = true);
-    keepRunning();
-    var unused =
-        thread.scheduleWithFixedDelay(
-            this::round, ROUND_MILLIS, ROUND_MILLIS, TimeUnit.MILLISECONDS);
+    try {
+      keepRunning();
+    } finally {
+      var unused =
+          thread.scheduleWithFixedDelay(
+              this::round, ROUND_MILLIS, ROUND_MILLIS, TimeUnit.MILLISECONDS);
+    }
   }
 
   boolean isVoting() {

@@ -186,17 +186,21 @@ class RaftLogTest {
   }
 
   @Test
-  void aDamagedSnapshotStopsTheStart() throws Exception {
+  void aDamagedSnapshotFailsTheStartUntilItIsMended() throws Exception {
     try (LogCluster cluster = new LogCluster(dir, 1)) {
       cluster.start(1);
       cluster.commit(1, "first");
       cluster.stop(1);
       Path snapshot = cluster.files(1, "snapshot.").get(0);
+      byte[] sound = Files.readAllBytes(snapshot);
       Files.writeString(snapshot, "worst");
 
       assertThatThrownBy(() -> cluster.start(1))
           .isInstanceOf(UncheckedIOException.class)
           .hasMessageContaining(snapshot + " did not match stored MD5");
+
+      Files.write(snapshot, sound);
+      assertThat(cluster.commit(1, "second")).isOne();
     }
   }
 
