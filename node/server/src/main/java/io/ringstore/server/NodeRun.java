@@ -268,8 +268,8 @@ final class NodeRun implements AutoCloseable {
           serving.thenRunAsync(
               () -> {
                 if (!closing && checkLogGeneration(membership.metadata())) {
-                  metadataLog.start(membership);
                   OwnEntry.announce(node, address(), control);
+                  metadataLog.start(membership);
                 }
               },
               threads.store().background()));
