@@ -127,7 +127,7 @@ final class NodeRun implements AutoCloseable {
     stored = directory.metadata();
     threads = new Threads(config.threads());
     presence = new Presence(threads.dataLoops(), config.slowRequest());
-    gate = tls == null ? null : new Gate(tls, presence, config.join().isEmpty());
+    gate = tls == null ? null : new Gate(tls, presence, stored == null && config.join().isEmpty());
     connections = new Connections(tls);
     calls = new PeerCalls(connections, threads.control());
     intake = new Intake(config.memory().heap(), config.requestTimeout(), presence::countRefusal);

@@ -45,7 +45,7 @@ public final class Gate implements ServerInterceptor {
   private final AuditLog audit =
       new AuditLog(InstantSource.system(), LoggerFactory.getLogger("audit")::info);
 
-  /** {@code mayFound} is false for a node that is set to join a cluster. */
+  /** {@code mayFound} is false for a node that has a cluster, or is set to join one. */
   public Gate(NodeTls tls, Presence presence, boolean mayFound) {
     this.tls = tls;
     this.presence = presence;

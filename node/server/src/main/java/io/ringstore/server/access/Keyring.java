@@ -32,7 +32,7 @@ final class Keyring {
   private final boolean mayFound;
   private volatile Index index = index(AccessState.getDefaultInstance());
 
-  /** A node that is set to join takes no token before it knows which are revoked. */
+  /** A node that may not found a cluster takes no token before it knows which are revoked. */
   Keyring(Presence presence, Supplier<ByteString> fileHash, boolean mayFound) {
     this.presence = presence;
     this.fileHash = fileHash;
