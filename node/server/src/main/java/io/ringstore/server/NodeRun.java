@@ -128,7 +128,7 @@ final class NodeRun implements AutoCloseable {
     threads = new Threads(config.threads());
     presence = new Presence(threads.dataLoops(), config.slowRequest());
     gate = tls == null ? null : new Gate(tls, presence, stored == null && config.join().isEmpty());
-    connections = new Connections(tls);
+    connections = new Connections(tls, this::address);
     calls = new PeerCalls(connections, threads.control());
     intake = new Intake(config.memory().heap(), config.requestTimeout(), presence::countRefusal);
     enrolment =
@@ -217,7 +217,6 @@ final class NodeRun implements AutoCloseable {
     try {
       port = listen.getPort();
       port = built.start().getPort();
-      connections.setOwnAddress(address());
     } catch (IOException e) {
       throw new StartException(
           "cannot listen on " + listen + ": " + Throwables.getRootCause(e).getMessage(), e);

@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,20 +26,17 @@ public final class Connections implements AutoCloseable {
   private final Set<String> refusals = ConcurrentHashMap.newKeySet();
   private final Map<String, String> heardAddresses = new ConcurrentHashMap<>();
   private final @Nullable NodeTls tls;
-  private volatile String ownAddress = "";
+  private final Supplier<String> ownAddress;
   private volatile boolean closed;
 
   /** Without {@code tls}, connections are plaintext. */
-  public Connections(@Nullable NodeTls tls) {
+  public Connections(@Nullable NodeTls tls, Supplier<String> ownAddress) {
     this.tls = tls;
-  }
-
-  public void setOwnAddress(String address) {
-    ownAddress = address;
+    this.ownAddress = ownAddress;
   }
 
   String ownAddress() {
-    return ownAddress;
+    return ownAddress.get();
   }
 
   /**
