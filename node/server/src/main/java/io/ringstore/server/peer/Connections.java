@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,6 +21,9 @@ import org.slf4j.LoggerFactory;
 public final class Connections implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Connections.class);
   private static final int REMEMBERED_REFUSALS = 1_000;
+
+  /** The shortest pause between pings that gRPC allows. */
+  private static final long PING_SECONDS = 10;
 
   private final Set<ManagedChannel> open = ConcurrentHashMap.newKeySet();
   private final Map<String, ManagedChannel> shared = new ConcurrentHashMap<>();
@@ -52,7 +56,10 @@ public final class Connections implements AutoCloseable {
   }
 
   ManagedChannel open(String address, NettyLoop loop) {
-    NettyChannelBuilder builder = Sockets.connection(address, loop.netty());
+    return open(Sockets.connection(address, loop.netty()));
+  }
+
+  private ManagedChannel open(NettyChannelBuilder builder) {
     if (tls != null) {
       builder
           .useTransportSecurity()
@@ -69,11 +76,19 @@ public final class Connections implements AutoCloseable {
 
   /** A lasting connection for unary calls. If it has failed, it tries again now. */
   public ManagedChannel shared(String address, NettyLoop loop) {
-    ManagedChannel channel = shared.computeIfAbsent(address, unused -> open(address, loop));
+    ManagedChannel channel = shared.computeIfAbsent(address, unused -> openPinged(address, loop));
     if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
       channel.resetConnectBackoff();
     }
     return channel;
+  }
+
+  /** After a partition, TCP alone would resend so seldom that calls could fail for minutes more. */
+  private ManagedChannel openPinged(String address, NettyLoop loop) {
+    return open(
+        Sockets.connection(address, loop.netty())
+            .keepAliveTime(PING_SECONDS, TimeUnit.SECONDS)
+            .keepAliveTimeout(PING_SECONDS, TimeUnit.SECONDS));
   }
 
   void close(ManagedChannel channel) {
