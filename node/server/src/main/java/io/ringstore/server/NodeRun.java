@@ -150,7 +150,7 @@ final class NodeRun implements AutoCloseable {
           OwnEntry.refusal(
               config, record.getOutdated() ? Retirement.OUTDATED : Retirement.REMOVED));
     }
-    health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
+    reportHealth();
     if (stored == null) {
       engine = rows.create();
       serve(listen);
@@ -289,7 +289,7 @@ final class NodeRun implements AutoCloseable {
       return; // Its peers only seemed to fail because their links were closed.
     }
     hasServed = true;
-    health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.SERVING);
+    reportHealth();
     log.info("{} serves on {}", config.name(), address());
   }
 
@@ -303,7 +303,7 @@ final class NodeRun implements AutoCloseable {
   }
 
   private void onStoreFailure(RuntimeException cause) {
-    health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
+    reportHealth();
     if (cause instanceof StorageException storage && storage.isCorruption()) {
       listener.onDamaged(storage);
     } else if (cause instanceof StorageException storage && storage.isOutOfSpace()) {
@@ -347,6 +347,13 @@ final class NodeRun implements AutoCloseable {
     if (threads.stop() && open != null) {
       open.close();
     }
+  }
+
+  /** Synchronized, so that an older answer cannot overwrite a newer one. */
+  private synchronized void reportHealth() {
+    health.setStatus(
+        HealthStatusManager.SERVICE_NAME_ALL_SERVICES,
+        presence.isReady() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING);
   }
 
   /** gRPC logs a stack trace if it is told twice. */
