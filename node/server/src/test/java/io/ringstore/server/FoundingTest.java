@@ -11,10 +11,12 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.grpc.Status;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.ringstore.v1.Consistency;
+import io.ringstore.v1.InitClusterRequest;
 import io.ringstore.v1.InitClusterResponse;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.Reason;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -73,6 +75,17 @@ class FoundingTest {
         Reason.NOT_ENOUGH_REPLICAS,
         () -> member.read("ks.t", 1, Consistency.ALL));
     assertThat(member.read("ks.t", 1, Consistency.QUORUM)).isEqualTo("kept");
+  }
+
+  @Test
+  void aNodeThatCannotStoreWhatItJoinsStops() throws IOException {
+    TestNode founder = cluster.add();
+    TestNode joiner = cluster.add("join=" + founder.address());
+    Files.createDirectory(joiner.directory.resolve("metadata.new"));
+
+    founder.admin().initCluster(InitClusterRequest.getDefaultInstance());
+
+    assertThat(joiner.awaitRefusal()).startsWith("cannot join").contains("metadata.new");
   }
 
   private static void assertNotInitialized(TestNode node) {

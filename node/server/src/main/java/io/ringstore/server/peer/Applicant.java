@@ -124,7 +124,9 @@ public final class Applicant {
             .thenAccept(enrolled -> {})
             .exceptionallyCompose(
                 error -> {
-                  if (!(Throwables.getRootCause(error) instanceof Refusal refusal)) {
+                  Throwable cause = Throwables.getRootCause(error);
+                  if (!(cause instanceof Refusal refusal)) {
+                    onRefused.accept("cannot join: " + cause);
                     return CompletableFuture.failedFuture(error);
                   }
                   if (FINAL.contains(refusal.failure().getReason())) {
