@@ -67,8 +67,7 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
       Call call = frame.getCalls(i);
       Failure refusal = presence.isDraining() ? STOPPING : rights.refusal(call);
       if (refusal != null) {
-        presence.countRefusal(refusal.getReason());
-        answer(Coordinator.refusal(call, refusal));
+        refuse(call, refusal);
       } else {
         presence.coordinate(loop, call, answer);
       }
@@ -79,12 +78,20 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
   /** Calls that were let in before still get their results. No further frame is read. */
   private void endRevoked(PipelineRequest frame) {
     results.expect(frame.getCallsCount());
-    frame.getCallsList().forEach(call -> answer(Coordinator.refusal(call, Caller.REVOKED)));
+    frame.getCallsList().forEach(call -> refuse(call, Caller.REVOKED));
     results.failWhenAnswered(FailureStatus.toException(Caller.REVOKED));
+  }
+
+  private void refuse(Call call, Failure why) {
+    presence.countRefusal(why.getReason());
+    answer(Coordinator.refusal(call, why));
   }
 
   private void answer(Result result) {
     boolean clogged = Backlog.isRead(result) && results.isClogged();
+    if (clogged) {
+      presence.countRefusal(CLOGGED.getReason());
+    }
     results.add(backlog.keep(clogged ? result.toBuilder().setFailure(CLOGGED).build() : result));
   }
 
