@@ -68,6 +68,9 @@ public record NodeConfig(
     Optional<TlsConfig> tls,
     boolean insecure) {
 
+  /** The port of an address that names none. */
+  public static final int DEFAULT_PORT = 7400;
+
   /** How far above the port of {@code listen} that of {@code http_listen} lies by default. */
   public static final int HTTP_PORT_OFFSET = 100;
 
@@ -86,7 +89,7 @@ public record NodeConfig(
   }
 
   static NodeConfig read(Settings settings) {
-    Setting listen = settings.get("listen", "127.0.0.1:" + Setting.DEFAULT_PORT);
+    Setting listen = settings.get("listen", "127.0.0.1:" + DEFAULT_PORT);
     NodeConfig config =
         new NodeConfig(
             settings.find("name").orElseGet(NodeConfig::hostName).name(),
@@ -153,7 +156,7 @@ public record NodeConfig(
     if (given.isPresent()) {
       return given
           .filter(setting -> !setting.text().isEmpty())
-          .map(setting -> setting.localAddress(Setting.DEFAULT_PORT + HTTP_PORT_OFFSET));
+          .map(setting -> setting.localAddress(DEFAULT_PORT + HTTP_PORT_OFFSET));
     }
     HostAndPort main = listen.localAddress();
     int port = main.getPort() == 0 ? 0 : main.getPort() + HTTP_PORT_OFFSET;

@@ -18,8 +18,6 @@ import java.util.regex.Pattern;
  * {@link ConfigException} that names the place, the key and the text.
  */
 record Setting(String origin, String key, String text) {
-  static final int DEFAULT_PORT = 7400;
-
   // Names appear in status lines and in options such as --rf east=3,west=2.
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,127}");
 
@@ -84,7 +82,7 @@ record Setting(String origin, String key, String text) {
 
   /** An address to bind: it may be a wildcard, and its port may be 0. */
   HostAndPort localAddress() {
-    return localAddress(DEFAULT_PORT);
+    return localAddress(NodeConfig.DEFAULT_PORT);
   }
 
   HostAndPort localAddress(int defaultPort) {

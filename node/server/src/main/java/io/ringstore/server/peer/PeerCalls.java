@@ -11,6 +11,7 @@ import io.ringstore.peer.v1.IdentifyRequest;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.PeerServiceGrpc;
 import io.ringstore.routing.time.Loop;
+import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.v1.Reason;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +48,7 @@ public final class PeerCalls {
           connections.open(
               HostAndPort.fromString(address)
                   .requireBracketsForIPv6()
-                  .withDefaultPort(7400)
+                  .withDefaultPort(NodeConfig.DEFAULT_PORT)
                   .toString(),
               loop);
     } catch (IllegalArgumentException e) {
