@@ -28,7 +28,5 @@ public interface Machine {
    * @return empty if the state does not say; the leader then takes its list from {@link
    *     RaftLog#follow}, however old that is
    */
-  default List<Integer> wantedVoters() {
-    return List.of();
-  }
+  List<Integer> wantedVoters();
 }
