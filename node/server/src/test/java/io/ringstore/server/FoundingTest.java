@@ -51,7 +51,7 @@ class FoundingTest {
   }
 
   @Test
-  void t6AWipedNodeNeitherServesNorFoundsACluster() throws IOException {
+  void aWipedNodeNeitherServesNorFoundsACluster() throws IOException {
     cluster.foundThree();
     TestNode wiped = cluster.node(0);
     TestNode member = cluster.node(1);

@@ -23,7 +23,7 @@ class FullDiskTest {
   @AutoClose private final TestCluster cluster = new TestCluster();
 
   @Test
-  void o1AFullNodeRefusesWritesServesReadsAndResumesUnaided() {
+  void aFullNodeRefusesWritesServesReadsAndResumesUnaided() {
     cluster.foundThree("min_free_disk=100MiB", "repair_interval=50ms");
     TestNode full = cluster.node(2);
     full.schema().createTable(simpleTable(TABLE));

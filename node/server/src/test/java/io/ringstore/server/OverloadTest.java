@@ -69,7 +69,7 @@ class OverloadTest {
   }
 
   @Test
-  void o2CallsPastTheBudgetAreRefusedAtOnceAndTheRestAreServed() {
+  void callsPastTheBudgetAreRefusedAtOnceAndTheRestAreServed() {
     PipelineRequest.Builder frame = PipelineRequest.newBuilder();
     for (int k = 0; k < Limits.FRAME_CALLS; k++) {
       frame.addCallsBuilder().setMutate(put(TABLE, k, "v".repeat(4_000), Consistency.ONE));
@@ -86,7 +86,7 @@ class OverloadTest {
   }
 
   @Test
-  void o2ClientsThatReadNoRepliesHaveFewKeptForThem() {
+  void clientsThatReadNoRepliesHaveFewKeptForThem() {
     node.data().mutate(put(TABLE, 1, MEBIBYTE, Consistency.ONE));
     GetRequest large = get(TABLE, 1, Consistency.ONE);
     List<SlowCall<PipelineRequest, PipelineResponse>> pipelines = new ArrayList<>();

@@ -64,7 +64,7 @@ class ReturningNodeTest {
   }
 
   @Test
-  void d10NothingOldShowsOfATableOrColumnThatWasDroppedAndCreatedAgain() {
+  void nothingOldShowsOfATableOrColumnThatWasDroppedAndCreatedAgain() {
     a.schema().createTable(simpleTable("ks.altered"));
     a.data().mutate(put("ks.altered", 1, "old", Consistency.ALL));
     cluster.stop(c);
@@ -97,7 +97,7 @@ class ReturningNodeTest {
   }
 
   @Test
-  void r10ACopyOfTheDiskFromBeforeAPurgeIsRefusedNamingTheReplaceCommand() throws IOException {
+  void aCopyOfTheDiskFromBeforeAPurgeIsRefusedNamingTheReplaceCommand() throws IOException {
     Path copy = cluster.root.resolve("copy");
     cluster.stop(c);
     try (Stream<Path> files = Files.walk(c.directory)) {
@@ -128,8 +128,7 @@ class ReturningNodeTest {
 
   @ParameterizedTest
   @ValueSource(strings = {".sst", ".log"})
-  void r11AFlippedByteIsNeverServedAndTheReplicaIsRebuiltUnprompted(String suffix)
-      throws IOException {
+  void aFlippedByteIsNeverServedAndTheReplicaIsRebuiltUnprompted(String suffix) throws IOException {
     c.stop();
     if (suffix.equals(".sst")) {
       c.start(); // Opening the database moves its log into a table.
