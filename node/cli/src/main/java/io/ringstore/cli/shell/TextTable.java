@@ -66,6 +66,8 @@ public final class TextTable {
     if (cell.length() >= MAX_PADDED_WIDTH) {
       return MAX_PADDED_WIDTH;
     }
-    return Math.min(MAX_PADDED_WIDTH, Ansi.OFF.new Text(cell).getCJKAdjustedLength());
+    // Text takes @|...|@ for markup, and throws if it names no style.
+    String plain = cell.replace('@', ' ');
+    return Math.min(MAX_PADDED_WIDTH, Ansi.OFF.new Text(plain).getCJKAdjustedLength());
   }
 }

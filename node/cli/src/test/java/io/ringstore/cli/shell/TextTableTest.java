@@ -37,4 +37,13 @@ class TextTableTest {
     assertThat(text.toString().lines())
         .containsExactly("a", "\\u001b[2J\\r\\nUN\\u009b\\u202e@|bold x|@");
   }
+
+  @Test
+  void aCellThatLooksLikeMarkupIsPlainText() {
+    TextTable table = new TextTable("a", "b");
+    table.add("@|@", "1");
+    table.add("@|x y|@", "2");
+    table.print(out);
+    assertThat(text.toString().lines()).containsExactly("a        b", "@|@      1", "@|x y|@  2");
+  }
 }
