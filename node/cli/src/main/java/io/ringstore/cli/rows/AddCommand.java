@@ -50,7 +50,8 @@ public final class AddCommand implements Callable<Integer>, Writes {
         throw new UsageException("there is nothing to add; give COLUMN=AMOUNT after the key");
       }
       ttl.ifGiven(add::setTtlSeconds);
-      return write.send(client, values.table(), partitionKey, Operation.newBuilder().setAdd(add));
+      Operation.Builder op = Operation.newBuilder().setAdd(add);
+      return write.send(client, values.table(), partitionKey, op, null);
     }
   }
 }

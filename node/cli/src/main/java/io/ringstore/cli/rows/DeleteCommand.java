@@ -41,6 +41,7 @@ public final class DeleteCommand implements Callable<Integer>, Writes {
       description = "Delete only these cells of one row.")
   private @Nullable List<String> columns;
 
+  @Mixin private final TimestampOption timestamp = new TimestampOption();
   @Mixin private final WriteOptions write;
 
   DeleteCommand(GlobalOptions options, Terminal terminal) {
@@ -68,7 +69,7 @@ public final class DeleteCommand implements Callable<Integer>, Writes {
         delete.getDeleteBuilder().addAllClusteringKey(values.takeClusteringRun(0));
       }
       values.requireOnlyKey();
-      return write.send(client, values.table(), partitionKey, delete);
+      return write.send(client, values.table(), partitionKey, delete, timestamp.micros());
     }
   }
 }

@@ -60,6 +60,7 @@ public final class PutCommand implements Callable<Integer>, Writes {
   private List<String> removals = new ArrayList<>();
 
   @Mixin private final TtlOption ttl = new TtlOption();
+  @Mixin private final TimestampOption timestamp = new TimestampOption();
   @Mixin private final WriteOptions write;
 
   PutCommand(GlobalOptions options, Terminal terminal) {
@@ -86,7 +87,8 @@ public final class PutCommand implements Callable<Integer>, Writes {
       elements(values.table(), removals, false)
           .forEach((column, keys) -> put.putRemoveElements(column, keys.getSetValue()));
       ttl.ifGiven(put::setTtlSeconds);
-      return write.send(client, values.table(), partitionKey, Operation.newBuilder().setPut(put));
+      Operation.Builder op = Operation.newBuilder().setPut(put);
+      return write.send(client, values.table(), partitionKey, op, timestamp.micros());
     }
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** What puts, adds and deletes share: the options that guard, name and date one, and sending it. */
+/** What puts, adds and deletes share: the options that guard and name one, and sending it. */
 final class WriteOptions {
   private final GlobalOptions options;
   private final Terminal terminal;
@@ -30,21 +30,18 @@ final class WriteOptions {
           "In a linearizable table: apply the write once, however often it is run with this id.")
   private @Nullable String requestId;
 
-  @Option(
-      names = "--timestamp",
-      paramLabel = "MICROS",
-      description =
-          "In an ordinary table: order the write as if made at this past time, in microseconds"
-              + " since 1970.")
-  private @Nullable Long timestampMicros;
-
   WriteOptions(GlobalOptions options, Terminal terminal) {
     this.options = options;
     this.terminal = terminal;
   }
 
   /** Sends the write, prints the answer, and returns the exit status. */
-  int send(RingstoreClient client, Table table, List<Value> partitionKey, Operation.Builder op) {
+  int send(
+      RingstoreClient client,
+      Table table,
+      List<Value> partitionKey,
+      Operation.Builder op,
+      @Nullable Long timestampMicros) {
     MutateRequest.Builder request =
         MutateRequest.newBuilder()
             .setTable(table.getName())

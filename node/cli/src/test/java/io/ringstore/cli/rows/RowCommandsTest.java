@@ -93,6 +93,7 @@ class RowCommandsTest {
     cli.run(add + "n=-4 --if n>=4").failed(3, "n>=4");
     cli.run(add + "n=9 --request-id r1").failed(2, "This attempt");
     cli.run(add + "n=2147483647").failed(1, "not applied");
+    assertThat(cli.ok("add --help").out()).doesNotContain("--timestamp");
     assertThat(cli.ok("get k.bank id=sum sub=1 --json").column("n")).containsExactly("1");
   }
 
