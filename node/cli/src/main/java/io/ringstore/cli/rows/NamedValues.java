@@ -2,11 +2,11 @@ package io.ringstore.cli.rows;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.text.BadValueException;
 import io.ringstore.cli.text.ValueText;
+import io.ringstore.model.schema.TableSchema;
 import io.ringstore.model.value.ColumnType;
 import io.ringstore.v1.Column;
 import io.ringstore.v1.Table;
@@ -37,9 +37,7 @@ final class NamedValues {
 
   static ColumnType typeOf(Table table, String name) {
     List<String> names = new ArrayList<>();
-    for (Column column :
-        Iterables.concat(
-            table.getPartitionKeyList(), table.getClusteringKeyList(), table.getColumnsList())) {
+    for (Column column : TableSchema.allColumns(table)) {
       if (column.getName().equals(name)) {
         return ColumnType.parse(column.getType());
       }

@@ -52,8 +52,7 @@ final class RowWrites {
         MutateRequest alone = MutateRequest.newBuilder().addOperations(operation).build();
         var unused = Mutation.compile(table, partition, alone, 1);
       }
-      Key exclusiveRow =
-          table.definition().getLinearizable() ? table.keys().row(partition, clusteringKey) : null;
+      Key exclusiveRow = table.isLinearizable() ? table.keys().row(partition, clusteringKey) : null;
       return new RowWrite(line, partitionKey, partition, exclusiveRow, operation);
     } catch (Refusal e) {
       throw BadRowException.inRow(line, null, e.getMessage());
