@@ -1,6 +1,5 @@
 package io.ringstore.cli.rows;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.ringstore.cli.shell.Errors;
 import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.cli.shell.Terminal;
@@ -11,7 +10,6 @@ import io.ringstore.v1.Row;
 import io.ringstore.v1.Sums;
 import io.ringstore.v1.Unmet;
 import io.ringstore.v1.Value;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -80,19 +78,11 @@ final class WriteReport {
 
   private void print(boolean applied, String field, List<String> columns, @Nullable Row row) {
     if (json) {
-      terminal.out().println(JsonRows.text(out -> write(out, applied, field, columns, row)));
+      String cells = row == null ? "null" : JsonRows.format(columns, row);
+      JsonObject.Content value = out -> out.writeRawValue(cells);
+      terminal.out().println(new JsonObject().put("applied", applied).put(field, value));
     } else if (row != null) {
       new RowPrinter(terminal.out(), false).print(columns, List.of(row));
     }
-  }
-
-  private static void write(
-      JsonGenerator out, boolean applied, String field, List<String> columns, @Nullable Row row)
-      throws IOException {
-    out.writeStartObject();
-    out.writeBooleanField("applied", applied);
-    out.writeFieldName(field);
-    out.writeRawValue(row == null ? "null" : JsonRows.format(columns, row));
-    out.writeEndObject();
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import io.ringstore.cli.shell.JsonObject;
 import io.ringstore.v1.MapValue;
 import io.ringstore.v1.Row;
 import io.ringstore.v1.Value;
@@ -123,13 +124,8 @@ public final class JsonRows implements Flushable {
     }
   }
 
-  /** Something that writes itself as JSON. */
-  public interface Content {
-    void writeTo(JsonGenerator json) throws IOException;
-  }
-
   /** The content as one line. */
-  public static String text(Content content) {
+  static String text(JsonObject.Content content) {
     StringWriter text = new StringWriter();
     try (JsonGenerator json = JSON.createGenerator(text)) {
       content.writeTo(json);
