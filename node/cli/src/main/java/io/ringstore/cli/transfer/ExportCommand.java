@@ -27,10 +27,12 @@ import picocli.CommandLine.Parameters;
 /** {@code ringstore export}. */
 @Command(
     name = "export",
-    sortOptions = false,
-    description = "Print all rows of a table, in a form that `import` reads back exactly.")
+    description = "Print all rows of a table, in a form that `import` reads back exactly.",
+    footer = {
+      "  ringstore export shop.orders > orders.jsonl",
+      "  ringstore export shop.orders --format csv --columns customer,total > totals.csv"
+    })
 public final class ExportCommand implements Callable<Integer> {
-
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final GlobalOptions options;

@@ -24,11 +24,14 @@ import picocli.CommandLine.Parameters;
 /** {@code ringstore import}. */
 @Command(
     name = "import",
-    sortOptions = false,
-    abbreviateSynopsis = true,
     description = {
       "Write the rows of a CSV or JSON Lines file to a table.",
+      "The table must exist, and a CSV file needs a header that names its columns.",
       "It stops at the first bad row, and says what it wrote. Running it again is safe."
+    },
+    footer = {
+      "  ringstore import shop.orders orders.csv --dry-run",
+      "  ringstore import shop.orders orders.jsonl --ttl 30d"
     })
 public final class ImportCommand implements Callable<Integer> {
   private final GlobalOptions options;
