@@ -8,21 +8,38 @@ import io.ringstore.model.metadata.Metadata;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Three real nodes with no hints and no background repair, so that replicas stay as they are left.
+ * Gives a test class three real nodes with the keyspace k on all of them. They have no hints and no
+ * background repair, so that replicas stay as they are left.
  */
-record BackupFixture(EmbeddedCluster cluster, Cli cli, RingstoreClient client)
-    implements AutoCloseable {
-  /** With the keyspace k on all three. */
-  static BackupFixture start(Path root) {
-    EmbeddedCluster cluster =
-        EmbeddedCluster.start(root, 3, "vnodes=8", "max_hints=0", "repair_interval=1d");
-    cluster.cli().ok("keyspace create k --rf 3");
-    return new BackupFixture(
-        cluster,
-        cluster.cli(),
-        RingstoreClient.builder().contactPoints(cluster.addresses()).build());
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Timeout(180)
+abstract class BackupFixture {
+  EmbeddedCluster cluster;
+  Cli cli;
+  RingstoreClient client;
+
+  /** Empty at the start of each test. */
+  @TempDir Path dir;
+
+  @BeforeAll
+  void startCluster(@TempDir Path root) {
+    cluster = EmbeddedCluster.start(root, 3, "vnodes=8", "max_hints=0", "repair_interval=1d");
+    cli = cluster.cli();
+    client = RingstoreClient.builder().contactPoints(cluster.addresses()).build();
+    cli.ok("keyspace create k --rf 3");
+  }
+
+  @AfterAll
+  void stopCluster() {
+    client.close();
+    cluster.close();
   }
 
   Metadata metadata() {
@@ -45,11 +62,5 @@ record BackupFixture(EmbeddedCluster cluster, Cli cli, RingstoreClient client)
 
   static Retries retries() {
     return new Retries(Duration.ofMinutes(1), note -> {});
-  }
-
-  @Override
-  public void close() {
-    client.close();
-    cluster.close();
   }
 }

@@ -6,51 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.ringstore.cli.fixture.Cli;
-import io.ringstore.cli.fixture.EmbeddedCluster;
 import io.ringstore.cli.fixture.Ring;
-import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.BackupManifest;
 import io.ringstore.v1.BackupManifest.Coverage;
 import io.ringstore.v1.BackupManifest.Entry;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Taking a backup while the cluster changes. */
-@Timeout(180)
-class BackupTest {
-  private static BackupFixture fixture;
-  private static EmbeddedCluster cluster;
-  private static Cli cli;
-  private static RingstoreClient client;
-
-  @TempDir Path dir;
-
-  @BeforeAll
-  static void start(@TempDir Path root) {
-    fixture = BackupFixture.start(root);
-    cluster = fixture.cluster();
-    cli = fixture.cli();
-    client = fixture.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    fixture.close();
-  }
-
+class BackupTest extends BackupFixture {
   @Test
   void aWriteThatOneReplicaHasIsBackedUpOrTheBackupIsRefused() throws Exception {
-    fixture.create("k.lonely", "1,everywhere");
+    create("k.lonely", "1,everywhere");
     cluster.stop(1);
     cluster.stop(2);
     Cli.of(cluster.address(3)).ok("put k.lonely id=2 v=alone --consistency one");
@@ -70,12 +42,12 @@ class BackupTest {
     new Ring(cli).await("UN node1, UN node2, UN node3");
     cli.ok("backup create --table k.lonely", dir.resolve("all"));
     cli.ok("backup restore --yes", dir.resolve("all"));
-    assertThat(fixture.values("k.lonely")).containsExactlyInAnyOrder("everywhere", "alone");
+    assertThat(values("k.lonely")).containsExactlyInAnyOrder("everywhere", "alone");
   }
 
   @Test
   void aBackupGoesOnWhenItsNodeStops() throws Exception {
-    fixture.createWithSeveralBlocks("k.big");
+    createWithSeveralBlocks("k.big");
 
     BackupManifest manifest = backUp("k.big", () -> cluster.stop(1));
     cluster.startNode(1);
@@ -88,7 +60,7 @@ class BackupTest {
   @Test
   void aBackupGoesOnWhenAPlanEnds() throws Exception {
     cli.ok("keyspace create growing --rf 2");
-    fixture.createWithSeveralBlocks("growing.t");
+    createWithSeveralBlocks("growing.t");
     cli.ok("plan throttle 1");
     cli.ok("keyspace alter growing --rf 3 --no-wait");
 
@@ -96,9 +68,9 @@ class BackupTest {
         backUp(
             "growing.t",
             () -> {
-              assertThat(fixture.metadata().state().hasPlan()).isTrue();
+              assertThat(metadata().state().hasPlan()).isTrue();
               cli.ok("plan throttle 0");
-              eventually(() -> assertThat(fixture.metadata().state().hasPlan()).isFalse());
+              eventually(() -> assertThat(metadata().state().hasPlan()).isFalse());
             });
 
     assertThat(manifest.getCoverage()).isEqualTo(Coverage.EVERY_WRITE);
@@ -114,7 +86,7 @@ class BackupTest {
   void aSchemaChangeMidwayLeavesATableAsItWasBeforeOrAfter(
       String name, String change, int rows, int columns) throws Exception {
     String table = "k." + name;
-    fixture.createWithSeveralBlocks(table);
+    createWithSeveralBlocks(table);
 
     Entry entry =
         backUp(
@@ -141,7 +113,7 @@ class BackupTest {
             assertThatCode(midway).doesNotThrowAnyException();
           }
         };
-    Retries retries = BackupFixture.retries();
+    Retries retries = retries();
     Gatherer gatherer = new Gatherer(client.backup(), table, false, retries, note -> {});
     return new Backup(client.backup(), gatherer, retries, 1, onRows, note -> {}).takeInto(dir);
   }

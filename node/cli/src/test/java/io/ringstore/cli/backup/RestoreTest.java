@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
-import io.ringstore.cli.fixture.Cli;
 import io.ringstore.cli.fixture.EmbeddedCluster;
 import io.ringstore.cli.fixture.Ring;
 import io.ringstore.cli.fixture.Run;
@@ -27,38 +26,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-@Timeout(180)
-class RestoreTest {
-  private static BackupFixture fixture;
-  private static EmbeddedCluster cluster;
-  private static Cli cli;
-  private static RingstoreClient client;
-
-  @TempDir Path dir;
-
-  @BeforeAll
-  static void start(@TempDir Path root) {
-    fixture = BackupFixture.start(root);
-    cluster = fixture.cluster();
-    cli = fixture.cli();
-    client = fixture.client();
-  }
-
-  @AfterAll
-  static void stop() {
-    fixture.close();
-  }
-
+class RestoreTest extends BackupFixture {
   @Test
   void aBackupUnderLoadOnThreeNodesRestoresOntoFive(@TempDir Path otherRoot) throws Exception {
     cli.ok("keyspace create shop --rf 3");
-    TypedRows.fillWithEveryType(fixture, "shop.every");
+    TypedRows.fillWithEveryType(this, "shop.every");
     cli.ok("table create shop.counters --partition-key id:text --column n:bigint --linearizable");
     cli.ok("add shop.counters id=a n=41 --request-id first");
     cli.ok("table create shop.busy --partition-key id:int");
@@ -103,18 +78,18 @@ class RestoreTest {
 
   @Test
   void aRestoreUndoesADeleteBesideTheTableOrInItsPlace() throws Exception {
-    fixture.create("k.orders", "1,a", "2,b");
+    create("k.orders", "1,a", "2,b");
     Path backup = dir.resolve("new/backup");
     cli.ok("backup create --table k.orders", backup);
     cli.ok("delete k.orders id=1");
     cli.ok("put k.orders id=3 v=c");
 
     cli.ok("backup restore --table k.orders --as k.monday", backup);
-    assertThat(fixture.values("k.monday")).containsExactlyInAnyOrder("a", "b");
+    assertThat(values("k.monday")).containsExactlyInAnyOrder("a", "b");
     cli.run("backup restore", backup).failed(2, "replace all rows of k.orders", "--yes");
-    assertThat(fixture.values("k.orders")).containsExactlyInAnyOrder("b", "c");
+    assertThat(values("k.orders")).containsExactlyInAnyOrder("b", "c");
     cli.ok("backup restore --yes", backup);
-    assertThat(fixture.values("k.orders")).containsExactlyInAnyOrder("a", "b");
+    assertThat(values("k.orders")).containsExactlyInAnyOrder("a", "b");
 
     cli.run("backup create", backup).failed(2, "holds something already");
     try (Stream<Path> files = Files.walk(backup)) {
@@ -127,16 +102,16 @@ class RestoreTest {
 
   @Test
   void aRestoreThatStopsHalfWayChangesNothingAndIsClearedAway() throws Exception {
-    fixture.createWithSeveralBlocks("k.half");
+    createWithSeveralBlocks("k.half");
     cli.ok("backup create --table k.half", dir);
     cli.ok("delete k.half id=0");
     String tables = cli.ok("table list --json").out();
     StoredBackup backup = StoredBackup.open(dir);
     BeginRestoreRequest request =
-        new RestoreOptions().request(backup.manifest(), "", fixture.metadata().cluster());
+        new RestoreOptions().request(backup.manifest(), "", metadata().cluster());
 
     // Never closed while it matters, like one whose process was killed.
-    try (var killed = new Restore(client.backup(), BackupFixture.retries(), request)) {
+    try (var killed = new Restore(client.backup(), retries(), request)) {
       assertThatThrownBy(
               () ->
                   killed.load(
@@ -147,16 +122,16 @@ class RestoreTest {
                         throw new CommandException("killed");
                       }))
           .hasMessage("killed");
-      int hidden = fixture.metadata().state().getRestores(0).getId();
+      int hidden = metadata().state().getRestores(0).getId();
       assertThat(cluster.node(1).member().orElseThrow().store().ledger(hidden).count(Count.ROWS))
           .isPositive();
       assertThat(cli.ok("table list --json").out()).isEqualTo(tables);
-      assertThat(fixture.values("k.half")).hasSize(2);
+      assertThat(values("k.half")).hasSize(2);
 
       cli.ok("backup restore --yes", dir);
 
-      assertThat(fixture.values("k.half")).hasSize(3);
-      assertThat(fixture.metadata().state().getRestoresList()).isEmpty();
+      assertThat(values("k.half")).hasSize(3);
+      assertThat(metadata().state().getRestoresList()).isEmpty();
       eventually(
           () ->
               assertThat(
@@ -203,7 +178,7 @@ class RestoreTest {
 
     cli.run("backup restore", first).failed(2, "no data centre 'east'", "--rf");
     cli.run("backup restore --rf 2", first).failed(2, "bank.accounts has its home", "--home-dc");
-    assertThat(fixture.metadata().findKeyspace("bank")).isNull();
+    assertThat(metadata().findKeyspace("bank")).isNull();
     cli.ok("backup restore --rf 2 --home-dc dc1", first);
 
     assertThat(cli.ok("get bank.accounts id=ann --json").column("balance")).containsExactly("12.5");
@@ -214,12 +189,12 @@ class RestoreTest {
   void aDamagedBackupChangesNothing() throws Exception {
     Path first = StoredBackupTest.copyOfFirstFormat(dir);
     Files.delete(first.resolve("0002-bank.events.rows"));
-    long epoch = fixture.metadata().epoch();
+    long epoch = metadata().epoch();
     String one = "backup restore --table bank.accounts --as k.saved --home-dc dc1";
 
     cli.run("backup restore --yes --rf 1 --home-dc dc1", first).failed(1, "0002-bank.events.rows");
     cli.run(one, first).failed(1, "0002-bank.events.rows");
-    assertThat(fixture.metadata().epoch()).isEqualTo(epoch);
+    assertThat(metadata().epoch()).isEqualTo(epoch);
 
     cli.ok(one + " --ignore-other-tables", first);
   }

@@ -32,8 +32,8 @@ final class TypedRows {
 
   /** Each row is made of two writes with different times and TTLs, and some are then deleted. */
   static void fillWithEveryType(BackupFixture fixture, String name) {
-    Cli cli = fixture.cli();
-    RingstoreClient client = fixture.client();
+    Cli cli = fixture.cli;
+    RingstoreClient client = fixture.client;
     String columns =
         String.join(" --column ", RandomRows.everyType().subList(1, RandomRows.everyType().size()));
     cli.ok(
