@@ -47,6 +47,11 @@ final class CsvFields extends CsvCallbackHandler<CsvFields> {
     return quoted.get(field);
   }
 
+  /** Whether the record is a line with nothing on it. */
+  boolean isEmpty() {
+    return characters == 0 && texts.size() <= 1 && quoted.isEmpty();
+  }
+
   /** Whether the record holds nothing but delimiters and spaces. */
   boolean isBlank() {
     return quoted.isEmpty() && isBlankFrom(0);

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.cli.text.CqlshText;
 import io.ringstore.cli.text.ValueParser;
 import io.ringstore.cli.text.ValueText;
 import io.ringstore.model.schema.ColumnSchema;
@@ -93,7 +94,9 @@ final class CsvRowReader implements RowReader {
   private boolean advance() throws IOException {
     try {
       while (records.hasNext()) {
-        if (!records.next().isBlank()) {
+        CsvFields row = records.next();
+        // From cqlsh, a row of spaces is data.
+        if (!(options.cqlsh ? row.isEmpty() : row.isBlank())) {
           return true;
         }
       }
@@ -139,6 +142,9 @@ final class CsvRowReader implements RowReader {
 
   private Value value(ColumnSchema column, String field, boolean quoted) {
     input.requireDecoded(field);
+    if (options.cqlsh) {
+      return cqlshValue(column, field);
+    }
     String text = quoted || options.keepSpaces ? field : field.strip();
     if (!quoted && (text.isEmpty() || text.equals(options.nullText))) {
       return ValueText.NULL;
@@ -147,5 +153,11 @@ final class CsvRowReader implements RowReader {
       notes.accept("Spaces around unquoted text were removed; --keep-spaces keeps them.");
     }
     return parser.parse(column.type(), options.noFormulaGuard ? text : FormulaGuard.remove(text));
+  }
+
+  /** Quotes mean nothing to cqlsh, so empty text differs from null only if null has a spelling. */
+  private Value cqlshValue(ColumnSchema column, String field) {
+    boolean isNull = options.nullText == null ? field.isEmpty() : field.equals(options.nullText);
+    return isNull ? ValueText.NULL : CqlshText.parse(parser, column.type(), field);
   }
 }

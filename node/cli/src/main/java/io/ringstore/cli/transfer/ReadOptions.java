@@ -52,6 +52,11 @@ final class ReadOptions {
       description = "CSV: keep the apostrophe of a field such as '=1+1, which export adds.")
   boolean noFormulaGuard;
 
+  @Option(
+      names = "--cqlsh",
+      description = "CSV: from COPY TO in Cassandra, WITH HEADER = true AND ESCAPE = '\"'.")
+  boolean cqlsh;
+
   @Mixin Spelling spelling = new Spelling();
 
   private static final class EncodingConverter implements ITypeConverter<Charset> {

@@ -111,6 +111,14 @@ class RowReaderTest {
   }
 
   @Test
+  void textFromCqlshStaysAsItWasInCassandra() throws IOException {
+    String file = "id,city\r\n1, '=1 \r\n2,\"a\\n\"\"b\"\"\"\r\n\r\n3,\r\n4,NA\r\n";
+    assertThat(read(file, "--cqlsh", "--null=NA"))
+        .containsExactly("1|(unset)| '=1 ", "2|(unset)|a\n\"b\"", "3|(unset)|", "4|(unset)|(null)");
+    assertThat(read("id,city\n3,\n", "--cqlsh")).containsExactly("3|(unset)|(null)");
+  }
+
+  @Test
   void saysWhatItLeavesOutOrChanges() throws IOException {
     read("Report\nid,temp_max,city,note\n1,2, Oslo,x\n");
     assertThat(String.join(" ", notes)).contains("line 2", "\"note\"", "--keep-spaces");
