@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     description = {
       "Show each node's state, share of the ring and load.",
       "A node's line starts with U (up) or D (down), as the answering node sees it, then N (normal), J (joining), L (leaving) or M (moving). The last lines tell which data lacks a quorum, and what more could fail."
-          + " Exits 1 when a node is down, or its disk has failed."
+          + " Exits 1 when a node is down, or its disk is full or has failed."
     },
     footer = {"  ringstore status --keyspace shop", "  ring-status --watch"})
 public final class StatusCommand implements Callable<Integer> {
@@ -87,10 +87,7 @@ public final class StatusCommand implements Callable<Integer> {
         list.print(terminal.out());
       }
     }
-    boolean healthy =
-        status.getNodesList().stream()
-            .allMatch(node -> node.getUp() && !node.getLoad().getStoreFailed());
-    return healthy ? ExitStatus.DONE : ExitStatus.FAILED;
+    return view.isHealthy() ? ExitStatus.DONE : ExitStatus.FAILED;
   }
 
   private void beginView() {

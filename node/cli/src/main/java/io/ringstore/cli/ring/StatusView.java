@@ -31,6 +31,15 @@ final class StatusView {
     this.keyspace = keyspace;
   }
 
+  /** Whether every node is up and takes writes. */
+  boolean isHealthy() {
+    return status.getNodesList().stream().allMatch(StatusView::takesWrites);
+  }
+
+  private static boolean takesWrites(NodeStatus node) {
+    return node.getUp() && !node.getLoad().getStoreFailed() && !node.getLoad().getDiskFull();
+  }
+
   void print(PrintWriter out) {
     long up = status.getNodesList().stream().filter(NodeStatus::getUp).count();
     out.println(
