@@ -75,7 +75,9 @@ final class LocalNode {
   List<String> overrides() {
     Map<String, String> all = new TreeMap<>();
     all.put("rack", "rack" + ((number - 1) % settings.racks() + 1));
+    // Inherited from the environment, these would lead the node to another cluster.
     all.put("seeds", "");
+    all.put("join", "");
     all.putAll(settings.overridesOf(number));
     if (settings.secure()) {
       all.putAll(tls.nodeSettings());
