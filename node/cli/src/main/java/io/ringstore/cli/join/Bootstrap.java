@@ -77,6 +77,7 @@ final class Bootstrap {
       chooseName(join.survey());
       settings.putAll(join.place(config(), this::isSet));
     } else {
+      refuseReplacing(join.survey(), member);
       Member known = member.getMember();
       Map.of("name", known.getName(), "dc", known.getDc(), "rack", known.getRack())
           .forEach(this::keep);
@@ -112,6 +113,18 @@ final class Bootstrap {
               + "; to add this host, empty it or name another --data-dir");
     }
     return entry.orElse(null);
+  }
+
+  /** A node that has joined replaces nobody, and one that it has replaced is gone by then. */
+  private void refuseReplacing(Survey survey, NodeStatus self) {
+    String id = self.getMember().getId();
+    Optional<NodeStatus> other =
+        survey.find(member -> member.getName().equals(asked.replace) && !member.getId().equals(id));
+    if (other.isPresent() && Arrivals.hasJoined(self)) {
+      throw new CommandException(
+          "%s holds the data of member %s; to replace %s, name an empty --data-dir"
+              .formatted(data, self.getMember().getName(), other.get().getMember().getName()));
+    }
   }
 
   private void keep(String key, String recorded) {

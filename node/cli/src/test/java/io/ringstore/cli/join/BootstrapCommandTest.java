@@ -93,6 +93,7 @@ class BootstrapCommandTest {
         .doesNotContain(cluster.address(4));
     ring.assertWhole(3);
     bootstrap(data, 5, "").succeeded();
+    bootstrap(data, 5, "--replace node2").failed(1, "member new", "empty --data-dir");
 
     ring.cli().ok("node decommission new --yes");
     bootstrap(data, 5, "").failed(1, "has been removed", "empty it");
