@@ -1,5 +1,6 @@
 package io.ringstore.cli.join;
 
+import com.google.common.collect.Iterables;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
@@ -93,7 +94,7 @@ public final class BootstrapCommand implements Callable<Integer> {
       settings.putAll(TlsDirectory.settings(tls));
     }
     // The file must also work from another directory.
-    for (String key : TlsConfig.FILE_KEYS) {
+    for (String key : Iterables.concat(TlsConfig.FILE_KEYS, List.of("log_dir"))) {
       String file = settings.getOrDefault(key, "");
       if (!file.isEmpty() && !file.startsWith("~")) {
         settings.put(key, Path.of(file).toAbsolutePath().normalize().toString());
