@@ -9,6 +9,7 @@ import io.ringstore.cli.shell.AmountText;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.topology.OkToStopCommand;
+import io.ringstore.model.failure.Limits;
 import io.ringstore.model.metadata.NodeRole;
 import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.tls.NodeTls;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 /** Refuses, before anything is written or started, a node that could not join or should not. */
 final class HostChecks {
   /** Beyond this, a node would not trust its clock. */
-  private static final long CLOCK_LIMIT_MICROS = 250_000;
+  private static final long CLOCK_LIMIT_MICROS = Limits.CLOCK_BOUND_MICROS / 2;
 
   private final Survey survey;
   private final JoinOptions asked;
