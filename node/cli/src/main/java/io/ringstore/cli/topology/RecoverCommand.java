@@ -1,5 +1,6 @@
 package io.ringstore.cli.topology;
 
+import com.google.common.base.Stopwatch;
 import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.JsonObject;
@@ -9,6 +10,7 @@ import io.ringstore.v1.GetStatusRequest;
 import io.ringstore.v1.RecoverMetadataRequest;
 import io.ringstore.v1.ThrottlePlansRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -24,6 +26,8 @@ import picocli.CommandLine.Parameters;
     },
     footer = "  ringstore cluster recover east1 east2 east3")
 public final class RecoverCommand implements Callable<Integer> {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
   private final GlobalOptions options;
   private final Terminal terminal;
 
@@ -59,8 +63,10 @@ public final class RecoverCommand implements Callable<Integer> {
 
   /**
    * The survivors restart in place. Setting the throttle to what it is shows that they can commit.
+   * One that does not come back is waited for only so long, since the group works without it.
    */
   private void awaitNewGroup(RingstoreClient client) throws IOException, InterruptedException {
+    Stopwatch clock = Stopwatch.createStarted();
     new PlanWatch(client, terminal)
         .until(
             status -> {
@@ -71,12 +77,12 @@ public final class RecoverCommand implements Callable<Integer> {
                           ThrottlePlansRequest.newBuilder()
                               .setBytesPerSecond(status.getBytesPerSecond())
                               .build());
-              return client
-                  .admin()
-                  .getStatus(GetStatusRequest.getDefaultInstance())
-                  .getNodesList()
-                  .stream()
-                  .allMatch(node -> node.getUp() || node.getMember().getFenced());
+              return survivorsAreUp(client) || clock.elapsed().compareTo(PATIENCE) > 0;
             });
+  }
+
+  private static boolean survivorsAreUp(RingstoreClient client) {
+    return client.admin().getStatus(GetStatusRequest.getDefaultInstance()).getNodesList().stream()
+        .allMatch(node -> node.getUp() || node.getMember().getFenced());
   }
 }
