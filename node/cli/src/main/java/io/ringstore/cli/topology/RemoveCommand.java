@@ -1,18 +1,10 @@
 package io.ringstore.cli.topology;
 
-import io.ringstore.cli.shell.ExitStatus;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.Terminal;
-import io.ringstore.client.RingstoreClient;
 import io.ringstore.v1.NodeNames;
 import io.ringstore.v1.StartPlanRequest;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** {@code ringstore node remove}. */
 @Command(
@@ -22,27 +14,13 @@ import picocli.CommandLine.Parameters;
       "Their ranges are copied from the other replicas, and they can never come back. To put a new node in the place of one, use `bootstrap-node --replace`."
     },
     footer = {"  ringstore node remove node2"})
-public final class RemoveCommand implements Callable<Integer> {
-  private final GlobalOptions options;
-
-  @Parameters(arity = "1..*", paramLabel = "NODE", description = "Such as node2.")
-  private List<String> names = new ArrayList<>();
-
-  @Mixin private final PlanOptions plan;
-
+public final class RemoveCommand extends TakeOutCommand {
   RemoveCommand(GlobalOptions options, Terminal terminal) {
-    this.options = options;
-    this.plan = new PlanOptions(options, terminal);
+    super("remove", options, terminal);
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    try (RingstoreClient client = options.connect()) {
-      plan.run(
-          client,
-          StartPlanRequest.newBuilder().setRemove(NodeNames.newBuilder().addAllNames(names)),
-          "remove " + String.join(", ", names) + " for good");
-    }
-    return ExitStatus.DONE;
+  StartPlanRequest.Builder request(NodeNames nodes) {
+    return StartPlanRequest.newBuilder().setRemove(nodes);
   }
 }
