@@ -50,13 +50,16 @@ make_build() {
 
 # Keeps the newest, which a command may be just about to run, and any that a process names.
 remove_unused_builds() {
-  local old newest='' running
+  local old newest='' others=() running
   running=$(ps -A -ww -o args= 2>/dev/null) || return 0
   for old in "${build%/*}"/*/; do
-    if [[ $old != "$build/" && (-z $newest || $old -nt $newest) ]]; then newest=$old; fi
+    # Builds are named by numbers. Anything else is the user's.
+    [[ $old != "$build/" && $old =~ /[0-9]+/$ ]] || continue
+    others+=("$old")
+    if [[ -z $newest || $old -nt $newest ]]; then newest=$old; fi
   done
-  for old in "${build%/*}"/*/; do
-    if [[ $old != "$build/" && $old != "$newest" && $running != *"$old"* ]]; then rm -rf "$old"; fi
+  for old in ${others[@]+"${others[@]}"}; do
+    if [[ $old != "$newest" && $running != *"$old"* ]]; then rm -rf "$old"; fi
   done
 }
 
