@@ -54,7 +54,7 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "",
       "Start with `ringstore demo`; `ringstore COMMAND --help` explains a command.",
-      "Exit status: 0 done; 1 failed or unhealthy; 2 bad usage or input; 3 no such row; 4 not allowed."
+      "Exit status: 0 done; 1 failed or unhealthy; 2 bad usage or input; 3 no such row, or condition not met; 4 not allowed."
     })
 public final class Main {
   /** In the order of the help page. */

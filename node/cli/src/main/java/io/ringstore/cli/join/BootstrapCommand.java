@@ -26,11 +26,12 @@ import picocli.CommandLine.Option;
     name = "bootstrap",
     description = {
       "Add this host to a running cluster; also known as `bootstrap-node`.",
-      "Checks the host, writes DIR.yaml, starts the node in the background with DIR.pid and DIR.log, and returns when it is normal. Safe to run again at any point."
+      "Checks the host, writes DIR.yaml, starts the node in the background with DIR.pid and DIR.log, and returns when it is normal. Safe to run again at any point.",
+      "A secure cluster needs --tls, --ca and --token-file. An open one needs --set insecure=true, unless it is on loopback."
     },
     footer = {
-      "  ringstore node bootstrap --join db1:7400 --data-dir /srv/ringstore/data --listen db4:7400",
-      "  bootstrap-node --join db1:7400 --data-dir /srv/ringstore/data --listen db5:7400 --replace db2"
+      "  ringstore node bootstrap --join db1:7400 --data-dir /srv/data --listen db4:7400 --tls tls/db4",
+      "  bootstrap-node --join db1:7400 --data-dir /srv/data --listen db5:7400 --tls tls/db5 --replace db2"
     })
 public final class BootstrapCommand implements Callable<Integer> {
   private final GlobalOptions options;

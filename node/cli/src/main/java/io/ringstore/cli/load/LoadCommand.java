@@ -21,7 +21,6 @@ import picocli.CommandLine.Option;
 @Command(
     name = "load",
     description = "Put a cluster under load, and report throughput and latency.",
-    sortOptions = false,
     footer = {
       "",
       "Workloads, with a to f in the proportions of YCSB's:",
@@ -59,7 +58,8 @@ public final class LoadCommand implements Callable<Integer> {
       names = "--rate",
       paramLabel = "N",
       description =
-          "Start N operations a second, and count any wait as latency. Default: all it can.")
+          "Start N operations a second, and count any wait as latency. None is dropped, so a rate"
+              + " that the cluster cannot meet prolongs the run. Default: all it can.")
   private @Nullable Integer rate;
 
   @Option(
