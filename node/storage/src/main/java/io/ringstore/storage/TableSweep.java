@@ -59,11 +59,18 @@ final class TableSweep {
     this.ledger = core.ledgers.of(table.id());
     this.ranges = ledger.ranges();
     this.expiredMicros = expiredMicros;
-    this.drops =
-        metadata.state().getTablesOrThrow(table.id()).getLastColumnId() - table.columns().size();
+    this.drops = sweepableDrops(metadata, table, ledger);
     this.segments =
         new ArrayDeque<>(
             ledger.segmentsToSweep(expiredMicros, drops > ledger.standing().sweptDrops()));
+  }
+
+  /** New drops wait for the audits: until then, the ledger cannot tell which segments hold rows. */
+  private static int sweepableDrops(Metadata metadata, TableSchema table, Ledger ledger) {
+    int dropped =
+        metadata.state().getTablesOrThrow(table.id()).getLastColumnId() - table.columns().size();
+    int swept = ledger.standing().sweptDrops();
+    return dropped > swept && ledger.unaudited().length == 0 ? dropped : swept;
   }
 
   long expiredMicros() {

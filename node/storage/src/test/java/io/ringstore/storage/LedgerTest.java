@@ -78,6 +78,20 @@ class LedgerTest {
   }
 
   @Test
+  void aDroppedColumnIsSweptFromARangeThatANewRingHasJustCut() {
+    disk.write(1, 10, List.of(Requests.put(0, "b", Requests.noise(0, 4096), 0)));
+    disk.metadata = Requests.withColumns(2, "a");
+    adopt(withToken(Requests.partition(1).token() - 1), false);
+
+    disk.sweep(10);
+    auditAll();
+    disk.sweep(10);
+
+    assertThat(disk.ledger().count(Count.BYTES)).isLessThan(4096L);
+    disk.assertDigestsAndCountsMatchAnAudit();
+  }
+
+  @Test
   void aDeleteOverTooManyEarlierOnesIsRefusedAndItsHalvesAreNot() {
     int deletes = Limits.REPLACED_RANGE_DELETES + Limits.OPERATIONS;
     for (int first = 0; first < deletes; first += Limits.OPERATIONS) {
