@@ -115,12 +115,13 @@ final class Comparison {
     if (ranges.length == 0) {
       return completedFuture(List.of());
     }
+    // Before the sum is read, since an audit may end on another thread at any moment.
+    context.audited(table, ranges);
     ListDigests.Builder ask =
         ListDigests.newBuilder()
             .setTable(table.id())
             .setSum(ledger.digest(ranges))
             .setMarks(context.within(ledger.standing().marks(), ranges).toMessage());
-    context.audited(table, ranges);
     if (!Arrays.equals(ranges, shared)) {
       ask.addAllRanges(Ints.asList(ranges));
     }
