@@ -211,7 +211,16 @@ public final class RocksEngine implements Engine {
   }
 
   static StorageException translate(RocksDBException e) {
-    return new StorageException("RocksDB: " + e.getMessage(), has(e, Status.Code.Corruption), e);
+    return new StorageException("RocksDB: " + e.getMessage(), isDamage(e), e);
+  }
+
+  /**
+   * Bytes that the disk cannot give back are as lost as those that fail their checksum. Only the
+   * message tells such a read from a failure to open or write a file, which a salvage cannot mend.
+   */
+  private static boolean isDamage(RocksDBException e) {
+    return has(e, Status.Code.Corruption)
+        || (has(e, Status.Code.IOError) && String.valueOf(e.getMessage()).contains("While pread"));
   }
 
   private static boolean has(RocksDBException e, Status.Code code) {

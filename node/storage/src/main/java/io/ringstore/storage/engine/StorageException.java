@@ -21,7 +21,7 @@ public final class StorageException extends RuntimeException {
         && cause.getStatus().getSubCode() == Status.SubCode.NoSpace;
   }
 
-  /** Whether stored bytes are damaged, as opposed to the disk refusing an operation. */
+  /** Whether stored bytes are damaged or unreadable, as opposed to the disk refusing to work. */
   public boolean isCorruption() {
     return corruption;
   }
