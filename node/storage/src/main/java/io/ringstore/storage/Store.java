@@ -181,12 +181,10 @@ public final class Store {
         threads.background());
   }
 
-  /** Rereads a range's rows, and corrects its digests if they do not match. */
-  public CompletableFuture<Audit> audit(int table, int range) {
-    return audit(ledger(table), range);
-  }
-
-  /** The same for ranges of a given ledger. If that has been retired, it changes nothing. */
+  /**
+   * Rereads the rows of some ranges, and corrects their digests if they do not match. If the ledger
+   * has been retired, it changes nothing.
+   */
   public CompletableFuture<Audit> audit(Ledger ledger, int... ranges) {
     return CompletableFuture.supplyAsync(
         () -> Audit.of(core, ledger, ranges), threads.background());

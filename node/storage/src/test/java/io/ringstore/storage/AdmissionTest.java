@@ -172,7 +172,7 @@ class AdmissionTest {
     int range = disk.metadata.ranges().indexOf(stray.key().token());
     disk.engine.commit(new Batch().put(stray.key().bytes(), stray.bytes()));
 
-    assertThat(disk.store.audit(Requests.TABLE_ID, range).join()).isEqualTo(new Audit(1, false));
+    assertThat(disk.store.audit(disk.ledger(), range).join()).isEqualTo(new Audit(1, false));
     disk.reopen();
     assertThat(disk.ledger().digest(range)).isEqualTo(stray.hash());
     disk.assertDigestsAndCountsMatchAnAudit();

@@ -67,7 +67,7 @@ class LedgerTest {
     adopt(withToken(Requests.partition(1).token() - 1), crashFirst);
 
     for (int range : disk.ledger().unaudited()) {
-      disk.store.audit(Requests.TABLE_ID, range).join();
+      disk.store.audit(disk.ledger(), range).join();
       disk.reopen();
       assertThat(disk.row(1, 0)).noneMatch(row -> row.row().isLive(0));
     }
@@ -134,6 +134,6 @@ class LedgerTest {
 
   private void auditAll() {
     Arrays.stream(disk.ledger().unaudited())
-        .forEach(range -> disk.store.audit(Requests.TABLE_ID, range).join());
+        .forEach(range -> disk.store.audit(disk.ledger(), range).join());
   }
 }

@@ -115,7 +115,7 @@ final class TestStore implements AutoCloseable {
 
   void assertDigestsAndCountsMatchAnAudit() {
     for (int range = 0; range < metadata.ranges().size(); range++) {
-      assertThat(store.audit(Requests.TABLE_ID, range).join().matched())
+      assertThat(store.audit(ledger(), range).join().matched())
           .as("audit of range %d", range)
           .isTrue();
     }
