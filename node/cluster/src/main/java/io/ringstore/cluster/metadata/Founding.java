@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 public final class Founding {
 
   /** Keyspaces come after the tokens, so the tokens are balanced for the usual factor. */
-  private static final int USUAL_REPLICATION = 3;
+  public static final int USUAL_REPLICATION = 3;
 
   private Founding() {}
 

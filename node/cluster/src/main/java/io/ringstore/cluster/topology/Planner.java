@@ -6,6 +6,7 @@ import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.metadata.Definitions;
+import io.ringstore.cluster.metadata.Founding;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Layout;
 import io.ringstore.model.metadata.Metadata;
@@ -37,8 +38,6 @@ import java.util.stream.Stream;
  * Works out the placement that a change leads to. It decides nothing about safety: transitions do.
  */
 final class Planner {
-  static final int USUAL_REPLICATION = 3;
-
   /** Keeps planning, behind which other changes wait, to seconds; more nodes wait for the next. */
   private static final int TOKENS_AT_ONCE = 8_192;
 
@@ -238,6 +237,6 @@ final class Planner {
     return tables.entrySet().stream()
         .max(Map.Entry.comparingByValue())
         .map(Map.Entry::getKey)
-        .orElse(USUAL_REPLICATION);
+        .orElse(Founding.USUAL_REPLICATION);
   }
 }

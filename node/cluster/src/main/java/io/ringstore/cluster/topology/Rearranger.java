@@ -5,6 +5,7 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import com.google.common.primitives.Longs;
 import io.ringstore.cluster.load.Load;
+import io.ringstore.cluster.metadata.Founding;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Layout;
@@ -129,7 +130,7 @@ final class Rearranger {
             .mapToInt(keyspace -> keyspace.getReplicationOrDefault(dc, 0))
             .filter(factor -> factor > 0)
             .max()
-            .orElse(Planner.USUAL_REPLICATION);
+            .orElse(Founding.USUAL_REPLICATION);
     return new Arrangement(
         local.stream().map(Layout::withoutExtraTokens).toList(),
         local.stream().map(Layout::ringNode).toList(),
