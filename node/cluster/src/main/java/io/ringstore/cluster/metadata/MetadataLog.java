@@ -6,6 +6,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** The replicated log that puts metadata commands in one order. Thread-safe. */
 public interface MetadataLog {
+  /** Every log takes a command of this size. */
+  int COMMAND_BYTES = 1_000_000;
+
   /**
    * Commits a command and gives what {@link Transition} made of it, or why it could not be logged.
    * The future completes on any thread, and never fails.

@@ -7,6 +7,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.metadata.Definitions;
 import io.ringstore.cluster.metadata.Founding;
+import io.ringstore.cluster.metadata.MetadataLog;
+import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Layout;
 import io.ringstore.model.metadata.Metadata;
@@ -41,6 +43,9 @@ final class Planner {
   /** Keeps planning, behind which other changes wait, to seconds; more nodes wait for the next. */
   private static final int TOKENS_AT_ONCE = 8_192;
 
+  /** A plan is one command, whose ids and epochs take the rest. */
+  private static final int PLAN_BYTES = MetadataLog.COMMAND_BYTES - 100;
+
   private final Metadata metadata;
   private final IntPredicate alive;
   private final RunningPlan.Builder plan = RunningPlan.newBuilder();
@@ -69,6 +74,7 @@ final class Planner {
       case CHANGE_NOT_SET ->
           throw new Refusal(Reason.INVALID_REQUEST, "the request names no change");
     }
+    Limits.check("the plan", plan.build().getSerializedSize(), PLAN_BYTES, "bytes of tokens");
     return plan.setAcceptDataLoss(request.getAcceptDataLoss());
   }
 

@@ -2,6 +2,7 @@ package io.ringstore.cluster.topology;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.ringstore.cluster.metadata.Founding;
@@ -14,6 +15,7 @@ import io.ringstore.peer.v1.JoinRequest;
 import io.ringstore.peer.v1.Settle;
 import io.ringstore.v1.Cluster;
 import io.ringstore.v1.CreateKeyspaceRequest;
+import io.ringstore.v1.JoinPreview;
 import io.ringstore.v1.Keyspace;
 import io.ringstore.v1.Member;
 import io.ringstore.v1.MemberState;
@@ -92,6 +94,28 @@ class PlannerTest {
     assertThat(plan.getMovesList()).extracting(Move::getTo).containsOnly("node1001");
     assertThat(plan.getMovesList().stream().mapToDouble(Move::getShare).sum())
         .isCloseTo(3.0 / 1_001, within(0.0005));
+  }
+
+  @Test
+  void aPlanThatNoCommandCouldHoldIsRefusedWhenItIsWorkedOut() {
+    Metadata small = founded(3);
+    Cluster.Builder cluster = small.cluster().toBuilder();
+    cluster
+        .getMembersBuilder(0)
+        .clearTokens()
+        .addAllTokens(new Random(1).longs(125_000).sorted().boxed().toList());
+    JoinRequest.Builder replacement =
+        JoinRequest.newBuilder()
+            .setMember(member(4))
+            .setReplace("node1")
+            .setFeatureLevel(Metadata.FEATURE_LEVEL);
+    Metadata large = Metadata.of(small.state().toBuilder().setCluster(cluster).build());
+    Metadata arrived = apply(large, Command.newBuilder().setArrive(replacement));
+    StartPlanRequest join =
+        StartPlanRequest.newBuilder().setJoin(JoinPreview.getDefaultInstance()).build();
+
+    assertThatThrownBy(() -> new Planner(arrived, member -> true).plan(join, List.of()))
+        .hasMessageContaining("bytes of tokens");
   }
 
   @Test
