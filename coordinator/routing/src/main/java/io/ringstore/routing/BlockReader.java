@@ -68,7 +68,7 @@ public final class BlockReader {
         ScanRequest.newBuilder()
             .setSplitIndex(request.getSplitIndex())
             .setSplitCount(request.getSplitCount());
-    List<KeySpan> share = new ScanPlan(scan.build()).spans(table);
+    List<KeySpan> share = new ScanKeys(scan.build()).spans(table);
     fingerprint = PageToken.fingerprint(share, false, 0);
     left = share.get(0);
     if (!request.getPageToken().isEmpty()) {

@@ -65,8 +65,8 @@ public final class Coordinator {
         switch (call.getRequestCase()) {
           case MUTATE -> new MutateTask(this, call.getMutate());
           case GET -> new GetTask(this, call.getGet(), 0);
-          case QUERY -> new PageTask(this, new QueryPlan(call.getQuery()), 0);
-          case SCAN -> new PageTask(this, new ScanPlan(call.getScan()), 0);
+          case QUERY -> new PageTask(this, PagePlan.of(call.getQuery()), 0);
+          case SCAN -> new PageTask(this, PagePlan.of(call.getScan()), 0);
           case REQUEST_NOT_SET -> null;
         };
     if (task == null) {

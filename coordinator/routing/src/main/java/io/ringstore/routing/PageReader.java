@@ -49,7 +49,7 @@ final class PageReader implements ReadRound.Listener {
     this.plan = plan;
     this.metadata = metadata;
     table = metadata.table(plan.table());
-    allSpans = plan.spans(table);
+    allSpans = plan.keys().spans(table);
     nowMicros = task.nowMicros();
     presenter = new RowPresenter(table, plan.projection(), nowMicros);
     long now = task.coordinator.messenger.loop().nanoTime();
@@ -99,7 +99,7 @@ final class PageReader implements ReadRound.Listener {
     task.read(
         metadata,
         table,
-        table.isLinearizable() ? plan.partition(table) : null,
+        table.isLinearizable() ? plan.keys().partition(table) : null,
         plan.consistency(),
         read,
         coordinator.pagePatience,

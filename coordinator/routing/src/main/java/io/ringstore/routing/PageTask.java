@@ -27,7 +27,7 @@ final class PageTask extends ReadTask {
       throw new Refusal(Reason.INVALID_REQUEST, "limit and page_size cannot be negative");
     }
     TableSchema table = metadata.table(plan.table());
-    Key partition = plan.partition(table);
+    Key partition = plan.keys().partition(table);
     if (partition == null || enter(table, partition, HeatSample.Kind.READ)) {
       new PageReader(this, plan, metadata).readMore();
     }

@@ -8,8 +8,6 @@ import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.schema.TableSchema;
-import io.ringstore.v1.Consistency;
-import io.ringstore.v1.Projection;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.ScanRequest;
 import java.util.List;
@@ -19,12 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A table, or one of its equal shares of the tokens. It may start at a partition. Splits do not
  * depend on the ring.
  */
-record ScanPlan(ScanRequest request) implements PagePlan {
-  @Override
-  public String table() {
-    return request.getTable();
-  }
-
+record ScanKeys(ScanRequest request) implements PagePlan.Keys {
   @Override
   public List<KeySpan> spans(TableSchema table) {
     int count = request.getSplitCount() == 0 ? 1 : request.getSplitCount();
@@ -50,35 +43,5 @@ record ScanPlan(ScanRequest request) implements PagePlan {
   @Override
   public @Nullable Key partition(TableSchema table) {
     return null;
-  }
-
-  @Override
-  public boolean reverse() {
-    return false;
-  }
-
-  @Override
-  public long limit() {
-    return request.getLimit();
-  }
-
-  @Override
-  public int pageSize() {
-    return request.getPageSize();
-  }
-
-  @Override
-  public String pageToken() {
-    return request.getPageToken();
-  }
-
-  @Override
-  public Consistency consistency() {
-    return request.getConsistency();
-  }
-
-  @Override
-  public Projection projection() {
-    return request.getProjection();
   }
 }
