@@ -2,7 +2,7 @@ package io.ringstore.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.google.common.collect.Lists;
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.cluster.member.Release;
 import io.ringstore.cluster.repair.Healing;
 import io.ringstore.cluster.topology.Availabilities;
@@ -66,10 +66,9 @@ final class StatusReport {
         metadata.members().stream()
             .map(member -> of(member, owns.getOrDefault(member.getNumber(), 0.0), keyspace))
             .toList();
-    return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+    return Futures.allAsList(asked)
         .thenApplyAsync(
-            answered -> {
-              List<NodeStatus> nodes = Lists.transform(asked, CompletableFuture::join);
+            nodes -> {
               BitSet usable = new BitSet();
               nodes.stream()
                   .filter(StatusReport::isUsable)

@@ -2,7 +2,7 @@ package io.ringstore.cluster.load;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.google.common.collect.Lists;
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.cluster.member.Routine;
 import io.ringstore.model.key.Key;
 import io.ringstore.peer.v1.HeatReport;
@@ -68,10 +68,7 @@ public final class RecentTraffic {
     if (nanos >= PERIOD_NANOS / 4 && reading.isDone()) {
       lastReadNanos += nanos;
       List<CompletableFuture<Reading>> readings = sources.stream().map(Source::read).toList();
-      reading =
-          CompletableFuture.allOf(readings.toArray(CompletableFuture<?>[]::new))
-              .thenRunAsync(
-                  () -> add(nanos, Lists.transform(readings, CompletableFuture::join)), loop);
+      reading = Futures.allAsList(readings).thenAcceptAsync(all -> add(nanos, all), loop);
     }
     return reading;
   }

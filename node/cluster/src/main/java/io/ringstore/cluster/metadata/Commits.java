@@ -2,6 +2,7 @@ package io.ringstore.cluster.metadata;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;
@@ -125,12 +126,12 @@ public final class Commits {
             .toList();
     List<CompletableFuture<Reply>> installs =
         members.stream().map(member -> install(member, state, update)).toList();
-    return CompletableFuture.allOf(installs.toArray(CompletableFuture<?>[]::new))
+    return Futures.allAsList(installs)
         .thenApply(
-            done -> {
+            replies -> {
               Set<Integer> confirmed =
                   IntStream.range(0, members.size())
-                      .filter(i -> installs.get(i).join().getVerdict() == Verdict.DONE)
+                      .filter(i -> replies.get(i).getVerdict() == Verdict.DONE)
                       .mapToObj(members::get)
                       .collect(Collectors.toSet());
               return state.getCluster().getMembersList().stream()

@@ -2,6 +2,7 @@ package io.ringstore.cluster.repair;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.schema.TableSchema;
@@ -43,14 +44,13 @@ final class HintDelivery {
           // A removed member's hints are still worth a read: its successor may lack the rows too.
           boolean due = context.membership().isAlive(member) || context.metadata().shutsOut(member);
           List<Key> keys = due ? hints.take(member, AT_ONCE) : List.of();
-          return keys.isEmpty()
-              ? completedFuture(false)
-              : pace.step(
-                  () ->
-                      CompletableFuture.allOf(
-                              keys.stream().map(this::deliver).toArray(CompletableFuture<?>[]::new))
-                          .thenApply(delivered -> true));
+          return keys.isEmpty() ? completedFuture(false) : pace.step(() -> deliverAll(keys));
         });
+  }
+
+  private CompletableFuture<Boolean> deliverAll(List<Key> keys) {
+    List<CompletableFuture<Boolean>> reads = keys.stream().map(this::deliver).toList();
+    return Futures.allAsList(reads).thenApply(delivered -> true);
   }
 
   private CompletableFuture<Boolean> deliver(Key key) {

@@ -3,6 +3,7 @@ package io.ringstore.cluster.repair;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Iterables;
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.metadata.Replication;
 import io.ringstore.model.row.Marks;
@@ -155,7 +156,6 @@ final class Purger {
               .build();
       calls.add(context.call(member, as.apply(Request.newBuilder(), own)));
     }
-    return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
-        .thenApply(told -> true);
+    return Futures.allAsList(calls).thenApply(told -> true);
   }
 }

@@ -3,6 +3,7 @@ package io.ringstore.cluster.topology;
 import com.google.common.collect.Sets;
 import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.load.LoadSurvey;
+import io.ringstore.cluster.member.Futures;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.Fences;
@@ -205,16 +206,16 @@ public final class Plans {
                 FETCH_TIMEOUT));
       }
     }
-    return CompletableFuture.allOf(states.toArray(CompletableFuture<?>[]::new))
+    return Futures.allAsList(states)
         .thenCompose(
             fetched -> {
-              if (!states.stream().allMatch(state -> state.join().hasMetadata())) {
+              if (!fetched.stream().allMatch(Reply::hasMetadata)) {
                 throw new Refusal(
                     Reason.NODE_UNAVAILABLE, "a surviving node did not answer; try again");
               }
               ClusterState latest =
-                  states.stream()
-                      .map(state -> state.join().getMetadata().getState())
+                  fetched.stream()
+                      .map(reply -> reply.getMetadata().getState())
                       .max(Comparator.comparingLong(state -> state.getCluster().getEpoch()))
                       .orElseThrow();
               ClusterState recovered = Recovery.of(known.advance(latest), lost);
