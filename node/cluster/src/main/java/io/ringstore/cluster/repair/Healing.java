@@ -20,7 +20,6 @@ import io.ringstore.v1.Member;
 import io.ringstore.v1.RepairRequest;
 import io.ringstore.v1.RepairResponse;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -162,24 +161,22 @@ public final class Healing {
         total.problem(member.getName() + " is down, so its replicas were left out");
       }
     }
-    List<CompletableFuture<?>> parts = new ArrayList<>();
-    for (int member : survey.getMembersList()) {
-      parts.add(
-          control
-              .call(member, Request.newBuilder().setSurvey(survey), SURVEY_TIMEOUT)
-              .thenAccept(
-                  reply ->
-                      total.add(
-                          reply.hasSurvey()
-                              ? reply.getSurvey()
-                              : SurveyResult.newBuilder()
-                                  .addProblems(
-                                      new Interrupted(context.nameOf(member), reply.getVerdict())
-                                          .getMessage())
-                                  .build())));
+    Request.Builder request = Request.newBuilder().setSurvey(survey);
+    return control
+        .callLiving(survey.getMembersList(), request, SURVEY_TIMEOUT)
+        .thenApply(
+            replies -> {
+              replies.forEach((member, reply) -> addPart(total, member, reply));
+              return total.toMessage();
+            });
+  }
+
+  private void addPart(Progress total, int member, Reply reply) {
+    if (reply.hasSurvey()) {
+      total.add(reply.getSurvey());
+    } else {
+      total.problem(Replies.describe(context.nameOf(member), reply.getVerdict()));
     }
-    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> total.toMessage());
   }
 
   /**
