@@ -146,7 +146,7 @@ public final class ClusterNode {
             () -> generations.retire(Retirement.OUTDATED),
             null);
     healing =
-        new Healing(repair, messenger, hints, settings.repairInterval(), settings.purgeDelay());
+        new Healing(repair, messenger, commits, hints, settings.repairInterval(), settings.purgeDelay());
     mover = new Mover(repair);
     recentTraffic = new RecentTraffic(control, lanes);
     survey = new LoadSurvey(bulk, store.threads().background());

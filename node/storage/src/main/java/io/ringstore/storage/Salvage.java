@@ -1,6 +1,5 @@
 package io.ringstore.storage;
 
-import io.ringstore.model.failure.Limits;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
 import io.ringstore.model.key.TokenRange;
@@ -65,16 +64,9 @@ public final class Salvage {
           lost.add(range);
         }
       }
-      Marks lostAt = Marks.of(lost, nowMicros);
-      // A seal that went missing was no later than now.
-      Marks seals = complete ? standing.seals() : standing.seals().max(lostAt);
-      if (table.isLinearizable()) {
-        // It may have forgotten promises, which it keeps by refusing every ballot from before.
-        seals = seals.max(Marks.of(lost, nowMicros + Limits.CLOCK_BOUND_MICROS));
-      }
       standings.put(
           Records.numbered(Records.TABLES, table.id()),
-          standing.with(seals, standing.marks(), lostAt).encode());
+          standing.with(standing.seals(), standing.marks(), Marks.of(lost, nowMicros)).encode());
       lostRanges += lost.size();
     }
     salvage.commits.flush();

@@ -12,7 +12,7 @@ import io.ringstore.storage.engine.StorageException;
  *
  * @param seals new writes stamped at or before these times are refused
  * @param marks deletes due at or before these times are forgotten
- * @param lost marked on the ranges that lost rows to damage, and must not be read until rebuilt
+ * @param lost marked on the ranges that lost rows to damage, and are not served until rebuilt
  * @param sweptDrops how many dropped columns have been swept out of every row
  * @param admittedPlan the last plan for which it took on the seals of the ranges that it gains
  */

@@ -56,17 +56,23 @@ final class StandingChange {
     if (marks.exceeds(seals)) {
       return false;
     }
+    Marks lost = before.lost();
+    if (!behind.isEmpty()) {
+      // A new ring may have joined sound tokens to a lost range. They are about to lose cells too.
+      lost = lost.max(ranges.marks(Ints.toArray(behind), lost.latest()));
+      core.save(ledger, before.with(before.seals(), before.marks(), lost));
+    }
     behind.forEach(range -> forgetUpTo(marks, ranges.get(range).keys(ledger.table())));
-    core.save(ledger, before.with(seals, before.marks().max(marks), before.lost()));
+    core.save(ledger, before.with(seals, before.marks().max(marks), lost));
     return true;
   }
 
-  boolean recover(int[] rebuilt, Marks rebuiltAt) {
+  boolean recover(int[] rebuilt, Marks rebuiltAt, Marks seals) {
     if (Arrays.stream(rebuilt)
         .anyMatch(range -> before.marks().within(ranges.get(range)).exceeds(rebuiltAt))) {
       return false;
     }
-    return unmarkLost(rebuilt);
+    return unmarkLost(rebuilt, before.seals().max(seals));
   }
 
   boolean admit(Marks seals, long plan) {
@@ -87,7 +93,7 @@ final class StandingChange {
 
   boolean release(int[] released) {
     empty(Ints.asList(released));
-    return unmarkLost(released);
+    return unmarkLost(released, before.seals());
   }
 
   boolean noteSwept(int drops) {
@@ -97,7 +103,7 @@ final class StandingChange {
     return true;
   }
 
-  private boolean unmarkLost(int[] some) {
+  private boolean unmarkLost(int[] some, Marks seals) {
     int[] left =
         lostRanges().stream()
             .mapToInt(range -> range)
@@ -105,7 +111,7 @@ final class StandingChange {
             .toArray();
     core.save(
         ledger,
-        before.with(before.seals(), before.marks(), ranges.marks(left, before.lost().latest())));
+        before.with(seals, before.marks(), ranges.marks(left, before.lost().latest())));
     return true;
   }
 

@@ -155,11 +155,14 @@ public final class Store {
     return change(table, standings -> standings.purge(marks));
   }
 
-  /** Serves lost ranges again, unless the marks have moved from those that they were rebuilt at. */
-  public CompletableFuture<Boolean> recover(int table, int[] ranges, Marks rebuiltAt) {
+  /**
+   * Serves lost ranges again, with {@code seals} for any that were lost, unless the marks have moved
+   * from those that they were rebuilt at.
+   */
+  public CompletableFuture<Boolean> recover(int table, int[] ranges, Marks rebuiltAt, Marks seals) {
     Ledger asked = ledger(table);
     return change(
-        table, standings -> core.isCurrent(asked) && standings.recover(ranges, rebuiltAt));
+        table, standings -> core.isCurrent(asked) && standings.recover(ranges, rebuiltAt, seals));
   }
 
   /** Takes on the seals of the ranges that this replica gains in a plan. */

@@ -103,11 +103,12 @@ class DamageTest {
     assertThat(IntStream.range(0, PARTITIONS).filter(p -> !holds(p)))
         .allMatch(p -> disk.metadata.ranges().indexOf(partition(p).token()) == range);
     assertThat(disk.store.seal(Requests.TABLE_ID, everywhere(20)).join()).isFalse();
-    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(4)).join())
+    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(4), everywhere(9)).join())
         .isFalse();
-    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(5)).join())
+    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(5), everywhere(9)).join())
         .isTrue();
-    assertThat(disk.ledger().standing().lost().isEmpty()).isTrue();
+    assertThat(disk.ledger().standing())
+        .isEqualTo(new Standing(everywhere(9), everywhere(5), Marks.NONE, 0, 0));
   }
 
   @Test
@@ -126,10 +127,10 @@ class DamageTest {
     assertThat(IntStream.range(0, PARTITIONS).filter(this::holds))
         .isEqualTo(IntStream.range(0, VICTIM).boxed().toList());
     assertThat(disk.ledger().standing())
-        .isEqualTo(new Standing(everywhere(NOW), everywhere(5), everywhere(NOW), 0, 0));
+        .isEqualTo(new Standing(everywhere(5), everywhere(5), everywhere(NOW), 0, 0));
 
     // The rows' deletes may have been in the lost part of the log, and purged everywhere since.
-    // A write that was acknowledged after the salvage is no part of that.
+    // A later write that the rebuild has fetched is no part of that.
     disk.write(PARTITIONS, NOW + 1, List.of(Requests.put(0, "a", Requests.noise(1, 10), 0)));
     assertThat(disk.store.purge(Requests.TABLE_ID, everywhere(50)).join()).isTrue();
     assertThat(IntStream.range(0, PARTITIONS).filter(this::holds)).isEmpty();

@@ -106,6 +106,7 @@ public final class Transition {
       case SETTLE -> transition.ring.settle(command.getSettle());
       case WELCOME -> transition.ring.welcome(command.getWelcome());
       case DISMISS -> transition.ring.dismiss(command.getDismiss());
+      case FENCE_REBUILD -> transition.outdateEveryTable();
       case RELOCATE -> transition.ring.relocate(command.getRelocate());
       case RAISE_LEVEL -> transition.raiseLevel(command.getRaiseLevel());
       case ACCESS ->
@@ -128,6 +129,13 @@ public final class Transition {
           Reason.CONFLICT, "the cluster changed while its nodes were asked; try again");
     }
     state.setFeatureLevel(Math.max(state.getFeatureLevel(), command.getLevel()));
+  }
+
+  private void outdateEveryTable() {
+    before
+        .state()
+        .getTablesMap()
+        .forEach((id, table) -> state.putTables(id, table.toBuilder().setEpoch(epoch).build()));
   }
 
   private void createKeyspace(CreateKeyspaceRequest request) {

@@ -37,20 +37,14 @@ final class Agreement {
     return Steps.each(
         context.loop(),
         visits,
-        peer -> exchange(new Comparison(context, table, peer, progress), ranges, true, pace));
+        peer -> exchange(new Comparison(context, table, peer, progress), ranges, RowExchange.Direction.BOTH, pace));
   }
 
   /** Exchanges all that differs with one peer, in those of the ranges that it holds. */
   static CompletableFuture<Boolean> exchange(
-      Comparison comparison, int[] ranges, boolean push, Pace pace) {
+      Comparison comparison, int[] ranges, RowExchange.Direction direction, Pace pace) {
     return comparison.run(
         comparison.sharedAmong(ranges),
-        !push,
-        segments ->
-            RowExchange.copy(
-                comparison,
-                segments,
-                pace,
-                push ? RowExchange.Direction.BOTH : RowExchange.Direction.PULL));
+        segments -> RowExchange.copy(comparison, segments, pace, direction));
   }
 }

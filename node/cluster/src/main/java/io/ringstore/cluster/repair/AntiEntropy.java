@@ -167,7 +167,7 @@ final class AntiEntropy {
     Ledger ledger = context.ledger(table);
     List<Integer> suspects = new ArrayList<>();
     return comparison
-        .run(comparison.shared(), false, segments -> completedFuture(suspects.addAll(segments)))
+        .run(comparison.shared(), segments -> completedFuture(suspects.addAll(segments)))
         .thenCompose(
             looked ->
                 suspects.isEmpty()

@@ -156,10 +156,9 @@ final class CatchUp {
   }
 
   private CompletableFuture<Boolean> pull(int source, int[] ranges, Pace pace, Progress progress) {
-    Comparison comparison = new Comparison(context, table, source, progress);
+    Comparison comparison = new Comparison(context, table, source, progress).evenIfRebuilding(plan.getAcceptDataLoss());
     return comparison.run(
         ranges,
-        plan.getAcceptDataLoss(),
         segments -> RowExchange.copy(comparison, segments, pace, RowExchange.Direction.PULL));
   }
 }

@@ -64,14 +64,13 @@ final class Check {
 
   /** A write in flight is no difference: only a version that is still missing later counts. */
   private CompletableFuture<Boolean> compare(int peer, int[] led) {
-    Comparison comparison = new Comparison(context, table, peer, new Progress());
+    Comparison comparison = new Comparison(context, table, peer, new Progress()).evenIfRebuilding(true);
     Set<Finding> first = new LinkedHashSet<>();
     Set<Finding> second = new HashSet<>();
     Set<Integer> segments = new TreeSet<>();
     return comparison
         .run(
             comparison.sharedAmong(led),
-            true,
             found ->
                 segments.addAll(found)
                     ? collect(

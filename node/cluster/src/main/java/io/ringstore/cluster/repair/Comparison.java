@@ -36,6 +36,7 @@ final class Comparison {
   private final Ledger ledger;
   private final int[] shared;
   private @Nullable Marks adoptable;
+  private boolean evenIfRebuilding;
 
   Comparison(RepairContext context, TableSchema table, int peer, Progress progress) {
     this.context = context;
@@ -50,6 +51,13 @@ final class Comparison {
   @CanIgnoreReturnValue
   Comparison adoptingOnly(Marks tokens) {
     adoptable = tokens;
+    return this;
+  }
+
+  /** Whether to go on with a peer that is rebuilding, which may lack rows and takes no copies. */
+  @CanIgnoreReturnValue
+  Comparison evenIfRebuilding(boolean goOn) {
+    evenIfRebuilding = goOn;
     return this;
   }
 
@@ -70,20 +78,19 @@ final class Comparison {
         .thenApply(
             reply -> {
               progress.bytesSent += (long) sent + reply.getSerializedSize();
-              return reply;
+              // In every reply, since the peer may be damaged and restart between any two.
+              boolean rebuilding =
+                  reply.getDigests().getRebuilding() || reply.getDifferences().getRebuilding();
+              return context.require(
+                  peer, rebuilding && !evenIfRebuilding ? Verdict.NOT_SERVING : Verdict.DONE, reply);
             });
   }
 
-  /**
-   * Gives {@code onSegments} the differing segments of some ranges, a batch at a time.
-   *
-   * @param evenIfRebuilding goes on when the peer is rebuilding, and so takes no copies
-   */
+  /** Gives {@code onSegments} the differing segments of some ranges, a batch at a time. */
   CompletableFuture<Boolean> run(
       int[] ranges,
-      boolean evenIfRebuilding,
       Function<List<Integer>, CompletableFuture<?>> onSegments) {
-    return differingRanges(ranges, evenIfRebuilding)
+    return differingRanges(ranges)
         .thenCompose(
             differing -> {
               // Two peers that repair one replica then seldom send it the same rows.
@@ -111,7 +118,7 @@ final class Comparison {
   }
 
   /** Also brings both sides to the same marks, which must come before any rows move. */
-  private CompletableFuture<List<Integer>> differingRanges(int[] ranges, boolean evenIfRebuilding) {
+  private CompletableFuture<List<Integer>> differingRanges(int[] ranges) {
     if (ranges.length == 0) {
       return completedFuture(List.of());
     }
@@ -126,14 +133,7 @@ final class Comparison {
       ask.addAllRanges(Ints.asList(ranges));
     }
     return call(Request.newBuilder().setListDigests(ask))
-        .thenApply(
-            reply ->
-                context.require(
-                    peer,
-                    reply.getDigests().getRebuilding() && !evenIfRebuilding
-                        ? Verdict.NOT_SERVING
-                        : Verdict.DONE,
-                    reply.getDigests()))
+        .thenApply(Reply::getDigests)
         .thenCompose(
             theirs ->
                 context

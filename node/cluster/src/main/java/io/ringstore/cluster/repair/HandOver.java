@@ -15,6 +15,7 @@ import io.ringstore.storage.Ledger;
 import io.ringstore.v1.Consistency;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /**
  * Gives the present replicas what only a former one has, such as writes at ONE, and then drops its
@@ -33,7 +34,9 @@ final class HandOver {
     int self = context.self();
     Ledger ledger = context.ledger(table);
     int[] former =
-        Arrays.stream(ledger.occupied())
+        IntStream.concat(Arrays.stream(ledger.occupied()), Arrays.stream(context.lost(table)))
+            .distinct()
+            .sorted()
             .filter(range -> !holders.holds(self, range) && !shift.after().holds(self, range))
             .toArray();
     if (former.length == 0) {
@@ -53,7 +56,6 @@ final class HandOver {
                   new Comparison(context, table, holder, new Progress()).adoptingOnly(once);
               return comparison.run(
                   holders.heldAmong(holder, former),
-                  false,
                   segments ->
                       RowExchange.copy(
                           comparison,

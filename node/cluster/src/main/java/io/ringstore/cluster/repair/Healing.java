@@ -3,6 +3,7 @@ package io.ringstore.cluster.repair;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.ringstore.cluster.member.Routine;
+import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.peer.v1.Reply;
@@ -49,6 +50,7 @@ public final class Healing {
   private final Pace pace;
   private final AntiEntropy antiEntropy;
   private final Purger purger;
+  private final Rebuilder rebuilder;
 
   /**
    * Surveys go through {@code control}, whose heartbeats keep a link open for as long as they take.
@@ -56,6 +58,7 @@ public final class Healing {
   public Healing(
       RepairContext context,
       Messenger control,
+      Commits commits,
       Hints hints,
       Duration interval,
       Duration purgeDelay) {
@@ -65,6 +68,7 @@ public final class Healing {
     this.interval = interval;
     pace = new Pace(context.loop(), context.traffic()::isBusy, REST_FACTOR, () -> 0);
     antiEntropy = new AntiEntropy(context, pace, progress);
+    rebuilder = new Rebuilder(context, commits);
     purger = new Purger(context, purgeDelay, pace, progress);
   }
 
@@ -86,9 +90,9 @@ public final class Healing {
             each(
                 context.metadata().tables(),
                 table ->
-                    new Rebuilder(context.pinned())
+                    rebuilder
                         .rebuild(table, false, pace, progress)
-                        .thenCompose(whole -> purger.purge(table))));
+                        .thenCompose(rebuilt -> purger.purge(table))));
     forever(
         UPKEEP_NANOS,
         () -> Steps.repeat(loop, () -> pace.step(() -> context.back(sweeper.step(expired())))));
@@ -101,7 +105,7 @@ public final class Healing {
           completedFuture(
               Replies.done(request).setSummary(antiEntropy.answer(from, request.getSummarize())));
       case SURVEY ->
-          new Surveyor(context, request.getSurvey())
+          new Surveyor(context, rebuilder, request.getSurvey())
               .run()
               .thenApply(Replies.done(request)::setSurvey);
       default -> new Responder(context.pinned()).answer(from, request);
@@ -121,7 +125,7 @@ public final class Healing {
                 .toList())
         .setRebuildingRanges(
             tables.stream()
-                .mapToLong(table -> new Rebuilder(context.pinned()).lost(table).length)
+                .mapToLong(table -> rebuilder.lost(table).length)
                 .sum())
         .setRowsRepaired(progress.rowsCopied)
         .build();

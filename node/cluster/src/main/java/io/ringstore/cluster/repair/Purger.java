@@ -103,6 +103,7 @@ final class Purger {
         metadata.state().getHandoversMap().keySet().stream()
             .map(member -> owed(metadata, member, table))
             .reduce(Marks.NONE, Marks::max);
+    int[] lost = context.lost(table);
     int[] ranges =
         IntStream.concat(
                 Arrays.stream(context.ledger(table).purgeableAt(horizon(now))),
@@ -114,6 +115,7 @@ final class Purger {
                     !metadata.shift(table).changes(range)
                         && owed.within(metadata.ranges().get(range)).isEmpty())
             .filter(range -> replication.replicas(range)[0] == context.self())
+            .filter(range -> Arrays.binarySearch(lost, range) < 0)
             .filter(
                 range ->
                     Arrays.stream(replication.replicas(range))

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ringstore.cluster.member.Membership;
 import io.ringstore.cluster.replica.Admission;
+import io.ringstore.model.failure.Limits;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.schema.TableSchema;
@@ -22,6 +23,7 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -159,6 +161,28 @@ public record RepairContext(
   /** {@code times} on some ranges, which must be ascending, and nothing elsewhere. */
   Marks within(Marks times, int[] ranges) {
     return times.isEmpty() ? times : times.min(metadata().ranges().marks(ranges, Long.MAX_VALUE));
+  }
+
+  /**
+   * This replica's seals. Where it has lost a range they may be lost too, and the latest time that
+   * it could have sealed stands in.
+   */
+  Marks seals(TableSchema table) {
+    Marks stored = ledger(table).standing().seals();
+    int[] lost = lost(table);
+    if (lost.length == 0) {
+      return stored;
+    }
+    long now = clock.trustedNow();
+    require(self(), now == 0 ? Verdict.BEHIND : Verdict.DONE, now);
+    return stored.max(metadata().ranges().marks(lost, now - Limits.CLOCK_BOUND_MICROS));
+  }
+
+  /** All ranges that this replica has lost, ascending, whether or not they are still its own. */
+  int[] lost(TableSchema table) {
+    return store.ledger(table.id()).standing().lost().isEmpty()
+        ? new int[0]
+        : lostAmong(table, IntStream.range(0, metadata().ranges().size()).toArray());
   }
 
   /** Those of some ranges that this replica has lost. */

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.key.TokenRange;
 import io.ringstore.model.metadata.Metadata;
 import io.ringstore.model.row.Marks;
 import io.ringstore.model.row.RowSet;
@@ -50,7 +51,7 @@ final class Responder {
               request.getFetchSeals(),
               table ->
                   completedFuture(
-                      done().setSeals(context.ledger(table).standing().seals().toMessage())));
+                      done().setSeals(context.seals(table).toMessage())));
       case SEAL ->
           forTable(
               request,
@@ -123,6 +124,9 @@ final class Responder {
     for (int i = 0; i < exchange.getOffersCount() && bytesRead < 2L * Limits.PAGE_BYTES; i++) {
       Exchange.Offer offer = exchange.getOffers(i);
       SegmentPart part = SegmentPart.of(context.metadata(), table, offer);
+      if (context.store().ledger(table.id()).standing().isLost(TokenRange.of(part.span()))) {
+        differences.setRebuilding(true);
+      }
       StoredPage page = part.read(context.store(), table);
       long[] offered = Longs.toArray(offer.getHashesList());
       long[] held = page.rows().hashes();

@@ -22,13 +22,15 @@ final class Surveyor {
 
   private final RepairContext live;
 
+  private final Rebuilder rebuilder;
   private final Survey survey;
   private final Pace pace;
   private final Progress progress = new Progress();
 
-  Surveyor(RepairContext context, Survey survey) {
+  Surveyor(RepairContext context, Rebuilder rebuilder, Survey survey) {
     this.live = context;
 
+    this.rebuilder = rebuilder;
     this.survey = survey;
     this.pace = Pace.fullSpeed(context.loop());
   }
@@ -44,8 +46,15 @@ final class Surveyor {
                 Steps.each(
                     live.loop(),
                     survey.getTablesList(),
-                    id -> reporting(() -> survey(live.pinned(), id), ATTEMPTS)))
+                    id -> reporting(() -> rebuild(id).thenCompose(rebuilt -> survey(live.pinned(), id)), ATTEMPTS)))
         .thenApply(done -> progress.toMessage());
+  }
+
+  private CompletableFuture<Boolean> rebuild(int id) {
+    TableSchema table = live.metadata().findTable(id);
+    return table == null || survey.getCheck()
+        ? completedFuture(false)
+        : rebuilder.rebuild(table, survey.getAcceptDataLoss(), pace, progress);
   }
 
   private CompletableFuture<Boolean> survey(RepairContext context, int id) {
@@ -71,26 +80,19 @@ final class Surveyor {
         Agreement.fellows(context, table, led).stream()
             .filter(survey.getMembersList()::contains)
             .toList();
-    if (survey.getCheck()) {
-      noteLost(context, table);
-      return new Check(context, table, pace, progress).run(held, led, peers);
-    }
-    return new Rebuilder(context)
-        .rebuild(table, survey.getAcceptDataLoss(), pace, progress)
-        .thenCompose(
-            rebuilt -> {
-              noteLost(context, table);
-              return Agreement.reach(context, table, led, peers, pace, progress);
-            });
+    noteLost(context, table);
+    return survey.getCheck()
+        ? new Check(context, table, pace, progress).run(held, led, peers)
+        : Agreement.reach(context, table, led, peers, pace, progress);
   }
 
   private void noteLost(RepairContext context, TableSchema table) {
-    int lost = new Rebuilder(context).lost(table).length;
+    int lost = rebuilder.lost(table).length;
     if (lost > 0) {
       progress.problem(
           String.format(
               Locale.ROOT,
-              "%s: %s lost rows of %d range(s) to a damaged file, and needs every other replica to rebuild them; with none, see repair --accept-data-loss",
+              "%s: %s lost rows of %d range(s) to a damaged file, and needs every other replica and a metadata majority to rebuild them; with none, see repair --accept-data-loss",
               table.name(),
               context.nameOf(context.self()),
               lost));

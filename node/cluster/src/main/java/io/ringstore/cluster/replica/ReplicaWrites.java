@@ -71,17 +71,11 @@ public final class ReplicaWrites {
         reply);
   }
 
-  /** A lost range takes only the copies that its own rebuild fetches, marks first. */
   public void copy(Request request, Consumer<Reply> reply) {
     RowSet rows = RowSet.of(request.getCopy().getRows());
     if (rows.checksum() != request.getCopy().getChecksum()) {
       log.warn("Refused rows that were damaged on their way from another replica");
       reply.accept(Replies.of(request.getId(), Verdict.BUSY));
-      return;
-    }
-    Marks lost = store.ledger(rows.anyKey().table()).standing().lost();
-    if (rows.tokens().anyMatch(token -> lost.at(token) != Marks.UNMARKED)) {
-      reply.accept(Replies.of(request.getId(), Verdict.NOT_SERVING));
       return;
     }
     change(request, rows, new Change.Copied(Marks.of(request.getCopy().getMarks())), reply);
@@ -90,6 +84,12 @@ public final class ReplicaWrites {
   private void change(Request request, RowSet rows, Change.Origin origin, Consumer<Reply> reply) {
     long id = request.getId();
     int table = rows.anyKey().table();
+    // A lost range may have forgotten its seals and its promises. Only its own rebuild fills it.
+    Marks lost = store.ledger(table).standing().lost();
+    if (!lost.isEmpty() && rows.tokens().anyMatch(token -> lost.at(token) != Marks.UNMARKED)) {
+      reply.accept(Replies.of(id, Verdict.NOT_SERVING));
+      return;
+    }
     if (view.metadata().state().hasPlan()
         && rows.tokens().anyMatch(token -> Admission.isClosed(view, store, table, token))) {
       reply.accept(Replies.of(id, Verdict.BEHIND));

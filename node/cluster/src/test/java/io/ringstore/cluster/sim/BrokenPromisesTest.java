@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringstore.checker.PartitionHistory;
-import io.ringstore.storage.Salvage;
 import io.ringstore.v1.Result;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -32,18 +31,9 @@ class BrokenPromisesTest extends WithOrderedTable {
   @Test
   void aReplicaThatLostItsPromiseToDamageDoesNotBreakIt() {
     use(3, 3, SimCluster.HEALING);
-    // The ballots are ahead of the seal that B sets on what it lost.
-    cluster.node(1).skewMicros = 100_000;
-    cluster.node(3).skewMicros = 110_000;
-    cluster.node(2).skewMicros = -110_000;
 
     race(
-        b -> {
-          MemoryEngine fresh = new MemoryEngine(cluster.timeline);
-          long now = cluster.timeline.wallMicros() + b.skewMicros;
-          assertThat(Salvage.copy(null, false, fresh, cluster.metadata(), 2, now)).isPositive();
-          b.engine.restore(fresh.contents());
-        });
+        SimNode::loseRows);
 
     clients.check();
     cluster.await("B to be rebuilt", 60, () -> cluster.isSettled(clients.schema()));

@@ -3,8 +3,10 @@ package io.ringstore.cluster.sim;
 import io.ringstore.cluster.member.NodeFiles;
 import io.ringstore.model.key.Key;
 import io.ringstore.model.key.KeySpan;
+import io.ringstore.model.metadata.Metadata;
 import io.ringstore.peer.v1.ClusterState;
 import io.ringstore.peer.v1.NodeRecord;
+import io.ringstore.storage.Salvage;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -59,6 +61,14 @@ final class SimNode {
       engine.loseUnsynced();
       cluster.network.onCrash(this);
     }
+  }
+
+  /** Leaves what a salvage does of a database that cannot be opened. The node must be down. */
+  void loseRows() {
+    MemoryEngine fresh = new MemoryEngine(cluster.timeline);
+    long now = cluster.timeline.wallMicros() + skewMicros;
+    var unused = Salvage.copy(null, false, fresh, Metadata.of(metadata), number, now);
+    engine.restore(fresh.contents());
   }
 
   void pause(long nanos) {
