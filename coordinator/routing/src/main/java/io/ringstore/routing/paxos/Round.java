@@ -131,13 +131,17 @@ final class Round implements PrepareRound.Listener {
   public void onPromised(RowSet rows, long mark, Ballot lastCommit) {
     if (lastCommit.micros() >= startMicros) {
       listener.onCleared(lastCommit);
-      return;
+    } else {
+      guarded(() -> evaluate(rows, mark));
     }
+  }
+
+  private void evaluate(RowSet rows, long mark) {
     Evaluation evaluation =
         new Evaluation(venue().table, partition, ballot, startMicros, rows, mark);
     List<Job> reading = jobs.stream().filter(job -> job.reader != null).toList();
     if (reading.isEmpty()) {
-      guarded(() -> decide(evaluation));
+      decide(evaluation);
     }
     for (Job job : reading) {
       requireNonNull(job.reader)

@@ -227,7 +227,16 @@ public final class Plans {
               return commits
                   .spread(recovered)
                   .thenApply(
-                      missed -> RecoverMetadataResponse.newBuilder().addAllVoters(names).build());
+                      missed -> {
+                        // Any survivor that has it passes it on, so one is enough.
+                        if (missed.contains(membership.self())) {
+                          throw new Refusal(
+                              Failures.unknown(
+                                  Reason.NODE_UNAVAILABLE,
+                                  "this node could not store the recovered metadata; its log has more"));
+                        }
+                        return RecoverMetadataResponse.newBuilder().addAllVoters(names).build();
+                      });
             });
   }
 
