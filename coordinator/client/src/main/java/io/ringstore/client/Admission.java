@@ -1,7 +1,12 @@
 package io.ringstore.client;
 
 import io.ringstore.client.wire.Sockets;
+import io.ringstore.client.wire.PartCount;
 import io.ringstore.model.failure.Failures;
+import io.ringstore.model.failure.Limits;
+import io.ringstore.model.failure.Refusal;
+import io.ringstore.v1.PipelineRequest;
+import java.io.IOException;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.Reason;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,11 +29,14 @@ final class Admission {
   }
 
   /** Returns null if the request is let in; {@link #leave} must then follow. */
-  @Nullable Failure enter(int size) {
-    if (size > MAX_REQUEST_BYTES) {
+  @Nullable Failure enter(Request<?> request) {
+    int size = request.bytes;
+    // A part takes two bytes or more.
+    if (size > MAX_REQUEST_BYTES || (size > Limits.MESSAGE_PARTS && hasTooManyParts(request))) {
       return Failures.notApplied(
           Reason.LIMIT_EXCEEDED,
-          "a request of %,d bytes is too large to send; split it".formatted(size));
+          "a request of %,d bytes is too large, or has too many values, to send; split it"
+              .formatted(size));
     }
     int others = requests.getAndIncrement();
     long otherBytes = bytes.getAndAdd(size);
@@ -40,6 +48,18 @@ final class Admission {
         Reason.OVERLOADED,
         "the client has %,d requests of %,d bytes in flight, which is its limit; wait for some"
             .formatted(others, otherBytes));
+  }
+
+  /** Such a frame would end the stream too. A large request has a frame to itself. */
+  private static boolean hasTooManyParts(Request<?> request) {
+    PipelineRequest.Builder frame = PipelineRequest.newBuilder();
+    request.fill(frame.addCallsBuilder());
+    try {
+      var unused = PartCount.requireFew(frame.build().toByteArray(), PipelineRequest.getDescriptor());
+      return false;
+    } catch (Refusal | IOException e) {
+      return true;
+    }
   }
 
   void leave(int size) {

@@ -58,7 +58,7 @@ final class Dispatcher implements Link.Listener {
   }
 
   <T> Request<T> submit(Request<T> request) {
-    Failure refusal = admission.enter(request.bytes);
+    Failure refusal = admission.enter(request);
     if (refusal != null) {
       request.completeExceptionally(request.exception(refusal));
       return request;
@@ -84,11 +84,13 @@ final class Dispatcher implements Link.Listener {
   public void onFrame(Link link, PipelineResponse frame, boolean resumed) {
     long now = System.nanoTime();
     boolean hadTime = clock.isSet();
-    clock.observe(frame.getTimeMicros(), now);
+    topology.onFrame(link, frame.getEpoch(), now);
+    if (!link.isForeign()) {
+      clock.observe(frame.getTimeMicros(), !frame.getTimeUnconfirmed(), now);
+    }
     if (resumed || hadTime != clock.isSet()) {
       resumeWaiting();
     }
-    topology.onEpoch(link, frame.getEpoch(), resumed, now);
   }
 
   @Override

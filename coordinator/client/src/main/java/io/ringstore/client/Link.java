@@ -75,7 +75,8 @@ final class Link {
   private volatile State state = State.NEW;
   private @Nullable PipelineStream stream;
   private boolean answered;
-  private long epoch;
+  private String clusterId = "";
+  private volatile boolean foreign;
   private int quietTicks;
 
   /** Ticks since a ping or the opening of the stream; negative if no frame is owed. */
@@ -133,12 +134,21 @@ final class Link {
   }
 
   boolean isUsable() {
-    return state == State.UP && stream != null && stream.queuedBytes() < MAX_QUEUED_BYTES;
+    return state == State.UP && !foreign && stream != null && stream.queuedBytes() < MAX_QUEUED_BYTES;
   }
 
-  /** Whether the node's last frame showed it to be in a cluster. */
+  /** Whether the node's last frame showed it to be in the client's cluster. */
   boolean isMember() {
-    return epoch != 0;
+    return !clusterId.isEmpty() && !foreign;
+  }
+
+  /** Whether it showed it to be in another. Any thread may ask. */
+  boolean isForeign() {
+    return foreign;
+  }
+
+  void expect(String cluster) {
+    foreign = !clusterId.isEmpty() && !clusterId.equals(cluster);
   }
 
   int load() {
@@ -212,7 +222,7 @@ final class Link {
       state = State.UP;
     }
     answered = true;
-    epoch = frame.getEpoch();
+    clusterId = frame.getClusterId();
     quietTicks = 0;
     owedTicks = -1;
     listener.onFrame(this, frame, resumed);

@@ -46,6 +46,10 @@ final class Obstacles {
     if (up.isEmpty() || nowNanos - request.readyNanos < PATIENCE_NANOS) {
       return null;
     }
+    if (up.stream().allMatch(Link::isForeign)) {
+      return Failures.notApplied(
+          Reason.NODE_UNAVAILABLE, up.get(0).address() + " now belongs to another cluster");
+    }
     if (up.stream().noneMatch(Link::isMember)) {
       return Failures.notApplied(
           Reason.NOT_INITIALIZED,

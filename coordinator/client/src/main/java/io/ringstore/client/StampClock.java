@@ -1,5 +1,7 @@
 package io.ringstore.client;
 
+import io.ringstore.model.failure.Limits;
+
 /**
  * Issues stamps from the times that nodes report and the monotonic clock. The local wall clock is
  * never read. Stamps rise strictly, and stay above every time reported. Its event loop owns it.
@@ -32,6 +34,12 @@ final class StampClock {
 
   private long driftedToMicros;
   private long lastReportedMicros;
+  private long lastReadingMicros;
+  private boolean lastConfirmed;
+
+  /** Whether a node that was checked against its peers has ever agreed with the offset. */
+  private boolean vouchedFor;
+
   private long lastIssueMicros = Long.MIN_VALUE;
   private long floorMicros;
 
@@ -40,12 +48,16 @@ final class StampClock {
   }
 
   /** Takes the time in a frame that has just arrived; 0 says that its node has none. */
-  void observe(long timeMicros, long nowNanos) {
+  void observe(long timeMicros, boolean confirmed, long nowNanos) {
     if (timeMicros <= 0) {
       return;
     }
     long nowMicros = nowNanos / 1_000;
     long reading = timeMicros - nowMicros;
+    // One node that starts alone with a wrong clock must not carry every client's stamps away.
+    if (vouchedFor && !confirmed && reading - offsetMicros > Limits.CLOCK_BOUND_MICROS) {
+      return;
+    }
     if (isSet()) {
       long drift = (nowMicros - driftedToMicros) / DRIFT_DIVISOR;
       driftedToMicros += drift * DRIFT_DIVISOR;
@@ -57,7 +69,10 @@ final class StampClock {
     if (Math.abs(offsetMicros - steppedOffsetMicros) > STEP_MICROS) {
       steppedOffsetMicros = offsetMicros;
     }
+    vouchedFor |= confirmed && offsetMicros - reading <= Limits.CLOCK_BOUND_MICROS;
     lastReportedMicros = timeMicros;
+    lastReadingMicros = reading;
+    lastConfirmed = confirmed;
     floorMicros = Math.max(floorMicros, timeMicros);
   }
 
@@ -65,6 +80,18 @@ final class StampClock {
     lastIssueMicros = Math.max(lastIssueMicros + 1, nowNanos / 1_000);
     floorMicros = Math.max(floorMicros + 1, lastIssueMicros + offsetMicros);
     return new Stamp(floorMicros, lastIssueMicros);
+  }
+
+  /**
+   * Follows the node that spoke last, if it refused a stamp as ahead of a confirmed time. Stamps stay
+   * above the earlier ones, unless those came from a time that nobody vouched for.
+   */
+  void stepBackFrom(Stamp refused) {
+    if (lastConfirmed && refused.micros() - lastReportedMicros > Limits.CLOCK_BOUND_MICROS) {
+      offsetMicros = lastReadingMicros;
+      steppedOffsetMicros = lastReadingMicros;
+      floorMicros = vouchedFor ? floorMicros : lastReportedMicros;
+    }
   }
 
   /** Whether later frames show that the stamp was already too old when it was issued. */

@@ -59,13 +59,13 @@ final class Topology {
     links.values().forEach(Link::open);
   }
 
-  /**
-   * Fetches the metadata if a frame shows that it has changed. On a link that has just come up, a
-   * lower epoch counts too: the cluster may have been founded anew.
-   */
-  void onEpoch(Link link, long epoch, boolean resumed, long nowNanos) {
-    long known = metadata == null ? 0 : metadata.epoch();
-    if (epoch == 0 || epoch == known || (epoch < known && !resumed)) {
+  /** Fetches the metadata if a frame shows that it has changed. */
+  void onFrame(Link link, long epoch, long nowNanos) {
+    Metadata known = metadata;
+    if (known != null) {
+      link.expect(known.cluster().getId());
+    }
+    if (link.isForeign() ? !isFoundedAnew(link) : epoch <= (known == null ? 0 : known.epoch())) {
       return;
     }
     boolean fetching = fetchingFrom != null && fetchingFrom.state() == Link.State.UP;
@@ -79,6 +79,15 @@ final class Topology {
     links.values().forEach(link -> link.close(why));
   }
 
+  /**
+   * A member's address may pass to a node of any other cluster. So only a contact point can lead to
+   * one, and only while no node of the known cluster answers.
+   */
+  private boolean isFoundedAnew(Link link) {
+    return settings.contactPoints().contains(link.address())
+        && links.values().stream().noneMatch(each -> each.state() == Link.State.UP && each.isMember());
+  }
+
   private void fetch(Link link) {
     fetchingFrom = link;
     AdminServiceGrpc.newStub(link.channel())
@@ -89,7 +98,7 @@ final class Topology {
             new StreamObserver<>() {
               @Override
               public void onNext(Cluster cluster) {
-                adopt(cluster);
+                adopt(link, cluster);
               }
 
               @Override
@@ -106,9 +115,11 @@ final class Topology {
             });
   }
 
-  private void adopt(Cluster cluster) {
+  private void adopt(Link source, Cluster cluster) {
     boolean sameCluster = metadata != null && metadata.cluster().getId().equals(cluster.getId());
-    if (closed || (metadata != null && sameCluster && metadata.epoch() >= cluster.getEpoch())) {
+    if (closed
+        || (metadata != null
+            && (sameCluster ? metadata.epoch() >= cluster.getEpoch() : !isFoundedAnew(source)))) {
       return;
     }
     if (settings.localDatacenter() == null && (localDc == null || !sameCluster)) {
@@ -127,6 +138,7 @@ final class Topology {
         link.open();
       }
     }
+    links.values().forEach(link -> link.expect(cluster.getId()));
     routes = new Routes(settings, links, metadata, localDc);
     gone.forEach(link -> link.close(link.address() + " is no longer a member's address"));
     onChange.run();

@@ -101,6 +101,7 @@ final class Write extends Request<MutateResponse> {
     if (issued == null) {
       return false;
     }
+    clock.stepBackFrom(issued);
     // A stamp that may be stored somewhere must never change. One that is ahead of this node's
     // clock stays too: a lower one could lose to this client's earlier writes.
     if (inDoubt) {

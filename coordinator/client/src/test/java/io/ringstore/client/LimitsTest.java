@@ -17,6 +17,8 @@ import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
 import java.util.List;
+import io.ringstore.v1.MutateRequest;
+import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +54,16 @@ class LimitsTest {
 
     assertThat(client.mutateAsync(put("x".repeat(500)))).isNotDone();
     assertThat(failureOf(() -> client.get(get("a"))).reason()).isEqualTo(Reason.OVERLOADED);
+  }
+
+  @Test
+  void refusesARequestOfTooManyValuesBeforeItCanBreakAStream() {
+    RingstoreClient client = cluster.client(settings -> settings);
+    MutateRequest huge =
+        put("a").toBuilder().addAllPartitionKey(Collections.nCopies(1_500_000, Values.of(1))).build();
+
+    assertThat(failureOf(() -> client.mutate(huge)).reason()).isEqualTo(Reason.LIMIT_EXCEEDED);
+    assertThat(cluster.calls).isEmpty();
   }
 
   @Test

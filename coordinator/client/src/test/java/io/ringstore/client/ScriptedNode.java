@@ -51,6 +51,9 @@ final class ScriptedNode {
 
   volatile boolean trustsClock = true;
 
+  /** The cluster that it is in, if not the scripted one. */
+  volatile Cluster foreign;
+
   /** How many more streams it refuses, as a proxy does whose chosen node is dead. */
   final AtomicInteger turnsAway = new AtomicInteger();
 
@@ -91,6 +94,10 @@ final class ScriptedNode {
 
   void stop() throws InterruptedException {
     server.shutdownNow().awaitTermination();
+  }
+
+  private Cluster metadata() {
+    return foreign == null ? cluster.metadata : foreign;
   }
 
   private final class Headers implements ServerInterceptor {
@@ -138,7 +145,7 @@ final class ScriptedNode {
     private void send(StreamObserver<PipelineResponse> out, PipelineResponse.Builder frame) {
       if (!frozen) {
         frame.setTimeMicros(trustsClock ? cluster.timeMicros() : 0);
-        out.onNext(frame.setEpoch(cluster.metadata.getEpoch()).build());
+        out.onNext(frame.setClusterId(metadata().getId()).setEpoch(metadata().getEpoch()).build());
       }
     }
   }
@@ -147,7 +154,7 @@ final class ScriptedNode {
     @Override
     public void getCluster(GetClusterRequest request, StreamObserver<Cluster> answer) {
       if (!frozen) {
-        answer.onNext(cluster.metadata);
+        answer.onNext(metadata());
         answer.onCompleted();
       }
     }

@@ -15,10 +15,10 @@ class StampClockTest {
 
   @Test
   void addsMonotonicTimeToTheLastReport() {
-    clock.observe(0, -9 * SECOND_NANOS);
+    clock.observe(0, true, -9 * SECOND_NANOS);
     assertThat(clock.isSet()).isFalse();
 
-    clock.observe(TIME, -5 * SECOND_NANOS);
+    clock.observe(TIME, true, -5 * SECOND_NANOS);
 
     assertThat(clock.next(-5 * SECOND_NANOS).micros()).isEqualTo(TIME + 1);
     assertThat(clock.next(-5 * SECOND_NANOS).micros()).isEqualTo(TIME + 2);
@@ -27,8 +27,8 @@ class StampClockTest {
 
   @Test
   void aFrameThatArrivesLateDoesNotSetItBack() {
-    clock.observe(TIME, 0);
-    clock.observe(TIME + 1, 2 * SECOND_NANOS);
+    clock.observe(TIME, true, 0);
+    clock.observe(TIME + 1, true, 2 * SECOND_NANOS);
 
     assertThat(clock.next(2 * SECOND_NANOS).micros()).isGreaterThan(TIME + 1_990_000);
   }
@@ -40,7 +40,7 @@ class StampClockTest {
     for (int frame = 0; frame < 1_000_000; frame++) {
       nanos += 500_100;
       time += 500;
-      clock.observe(time, nanos);
+      clock.observe(time, true, nanos);
     }
 
     assertThat(clock.next(nanos).micros()).isBetween(time + 1, time + 10);
@@ -48,27 +48,27 @@ class StampClockTest {
 
   @Test
   void tellsAStampThatQueuedFromOneThatWasWrong() {
-    clock.observe(TIME, 0);
+    clock.observe(TIME, true, 0);
     Stamp stamp = clock.next(0);
 
-    clock.observe(TIME + 3 * SECOND_MICROS, 3 * SECOND_NANOS);
+    clock.observe(TIME + 3 * SECOND_MICROS, true, 3 * SECOND_NANOS);
     assertThat(clock.wasBehind(stamp)).isFalse();
     assertThat(clock.hasPassed(stamp)).isTrue();
 
-    clock.observe(TIME + 9 * SECOND_MICROS, 4 * SECOND_NANOS);
+    clock.observe(TIME + 9 * SECOND_MICROS, true, 4 * SECOND_NANOS);
     assertThat(clock.wasBehind(stamp)).isTrue();
   }
 
   @Test
   void correctionsKeepCallOrderWhicheverComesFirst() {
-    clock.observe(TIME, 0);
+    clock.observe(TIME, true, 0);
     Stamp first = clock.next(0);
     Stamp second = clock.next(0);
-    clock.observe(TIME + 60 * SECOND_MICROS, 1_000_000);
+    clock.observe(TIME + 60 * SECOND_MICROS, true, 1_000_000);
     Stamp third = clock.next(1_000_000);
 
     long secondCorrected = clock.corrected(second).micros();
-    clock.observe(TIME + 60 * SECOND_MICROS + 9_000, 2_000_000);
+    clock.observe(TIME + 60 * SECOND_MICROS + 9_000, true, 2_000_000);
     long firstCorrected = clock.corrected(first).micros();
 
     assertThat(List.of(TIME + 59 * SECOND_MICROS, firstCorrected, secondCorrected, third.micros()))
@@ -78,13 +78,42 @@ class StampClockTest {
 
   @Test
   void neverGoesBelowATimeThatItHasSeen() {
-    clock.observe(TIME + 5 * SECOND_MICROS, 0);
-    clock.observe(TIME, 1_000);
+    clock.observe(TIME + 5 * SECOND_MICROS, true, 0);
+    clock.observe(TIME, true, 1_000);
 
     Stamp stamp = clock.next(1_000);
 
     assertThat(stamp.micros()).isGreaterThan(TIME + 5 * SECOND_MICROS);
     assertThat(clock.wasBehind(stamp)).isFalse();
     assertThat(clock.hasPassed(stamp)).isFalse();
+  }
+
+  @Test
+  void aNodeThatStartsAloneInTheFutureDoesNotCarryItAway() {
+    clock.observe(TIME, true, 0);
+    clock.observe(TIME + 3_600 * SECOND_MICROS, false, SECOND_NANOS);
+
+    assertThat(clock.next(SECOND_NANOS).micros()).isBetween(TIME, TIME + SECOND_MICROS);
+  }
+
+  @Test
+  void givesUpATimeThatNobodyVouchedForOnceItIsRefused() {
+    clock.observe(TIME + 3_600 * SECOND_MICROS, false, 0);
+    Stamp wrong = clock.next(0);
+    clock.observe(TIME, true, 0);
+    clock.stepBackFrom(wrong);
+
+    assertThat(clock.next(SECOND_NANOS).micros()).isEqualTo(TIME + SECOND_MICROS);
+  }
+
+  @Test
+  void afterTheClusterStepsBackItWaitsForTheTimeToCatchUp() {
+    clock.observe(TIME, true, 0);
+    Stamp last = clock.next(0);
+    clock.observe(TIME - 5 * SECOND_MICROS, true, 0);
+    clock.stepBackFrom(last);
+
+    assertThat(clock.next(SECOND_NANOS).micros()).isEqualTo(last.micros() + 1);
+    assertThat(clock.next(6 * SECOND_NANOS).micros()).isEqualTo(TIME + SECOND_MICROS);
   }
 }

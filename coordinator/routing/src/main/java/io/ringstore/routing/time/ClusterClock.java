@@ -33,6 +33,7 @@ public final class ClusterClock {
   private final Map<Integer, Sample> samples = new TreeMap<>();
   private final AtomicLong latest = new AtomicLong();
   private volatile @Nullable Judgement judgement;
+  private volatile boolean witnessed;
 
   public ClusterClock(Clock clock) {
     this.clock = clock;
@@ -51,6 +52,7 @@ public final class ClusterClock {
             && fresh.takenAt - old.takenAt < KEEP_BETTER_MICROS;
     if (!oldIsBetter) {
       samples.put(peer, fresh);
+      witnessed = true;
       judgement = null;
     }
   }
@@ -74,8 +76,8 @@ public final class ClusterClock {
   }
 
   /** Whether any peer's clock is known. Without one, a wrong clock looks as good as a right one. */
-  public synchronized boolean hasWitness() {
-    return !samples.isEmpty();
+  public boolean hasWitness() {
+    return witnessed;
   }
 
   /**
@@ -121,6 +123,7 @@ public final class ClusterClock {
     long after = clock.nanoTime() / 1000;
     long offset = wall - after;
     samples.values().removeIf(sample -> after - sample.takenAt > FORGET_MICROS);
+    witnessed = !samples.isEmpty();
     long agreeing =
         samples.values().stream()
             .filter(

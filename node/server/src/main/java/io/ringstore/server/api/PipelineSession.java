@@ -14,6 +14,7 @@ import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.ReplyStream;
 import io.ringstore.v1.Call;
+import io.ringstore.v1.Cluster;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.PipelineResponse;
@@ -104,8 +105,11 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
     PipelineResponse.Builder frame = PipelineResponse.newBuilder().addAllResults(some);
     ClusterNode node = presence.find();
     if (node != null) {
+      Cluster cluster = node.membership().metadata().cluster();
       frame
-          .setEpoch(node.membership().metadata().epoch())
+          .setClusterId(cluster.getId())
+          .setEpoch(cluster.getEpoch())
+          .setTimeUnconfirmed(!node.clock().hasWitness())
           .setTimeMicros(node.isServing() ? node.clock().clientTime() : 0);
     }
     return frame.build();

@@ -8,6 +8,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
 import com.google.protobuf.UnknownFieldSet;
+import io.ringstore.client.wire.PartCount;
 import io.ringstore.fuzz.Fuzzer;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.SetValue;

@@ -1,4 +1,4 @@
-package io.ringstore.server.api;
+package io.ringstore.client.wire;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
@@ -13,7 +13,7 @@ import java.io.IOException;
  * Counts the objects that parsing a message would make, and makes none. Two bytes on the wire can
  * be an object of fifty, so size alone does not bound a message's memory.
  */
-final class PartCount {
+public final class PartCount {
   /** As deep as protobuf's own parser goes. */
   private static final int DEPTH = 100;
 
@@ -25,7 +25,7 @@ final class PartCount {
   }
 
   /** The count. Throws {@link Refusal} past the limit, and IOException for what is no message. */
-  static long requireFew(byte[] bytes, Descriptor type) throws IOException {
+  public static long requireFew(byte[] bytes, Descriptor type) throws IOException {
     PartCount count = new PartCount(bytes);
     count.count(type, DEPTH);
     return count.parts;
