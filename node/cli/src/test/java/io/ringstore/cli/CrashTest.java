@@ -166,7 +166,7 @@ class CrashTest {
   }
 
   @Test
-  void o4NeitherAFrozenNodeNorARollingRestartFailsARequest() throws Exception {
+  void neitherAFrozenNodeNorARollingRestartFailsARequest() throws Exception {
     cli.ok("table create k.steady --partition-key id:bigint --column v:bigint");
     try (RingstoreClient client = cluster.connect()) {
       AtomicLong ids = new AtomicLong();

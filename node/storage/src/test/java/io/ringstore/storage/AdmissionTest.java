@@ -70,7 +70,7 @@ class AdmissionTest {
   }
 
   @Test
-  void r5ACopyThatWasReadBeforeTheMarkIsRefused() {
+  void aCopyThatWasReadBeforeTheMarkIsRefused() {
     disk.write(0, 10, PUT);
     StoredPage early = disk.store.reader().row(Requests.TABLE, key(0, 0));
     disk.write(0, 20, List.of(delete(0)));
@@ -138,7 +138,7 @@ class AdmissionTest {
   }
 
   @Test
-  void o5AFailedCommitAcknowledgesNothingAndStopsWrites() {
+  void aFailedCommitAcknowledgesNothingAndStopsWrites() {
     disk.write(0, 10, PUT);
     StorageException fault = new StorageException("the sync failed", false, null);
     disk.engine.beforeCommit =

@@ -29,7 +29,7 @@ class TombstonePagingTest {
   private static final int DELETED = 1_000_000;
 
   @Test
-  void d6PagesOverAMillionDeletedRowsAreBoundedAndTheLiveRowArrivesOnce(@TempDir Path directory) {
+  void pagesOverAMillionDeletedRowsAreBoundedAndTheLiveRowArrivesOnce(@TempDir Path directory) {
     try (TestStore disk = new TestStore(directory, 1)) {
       byte[] tombstone = mutation(0, 10, List.of(delete(0))).rows().get(0).bytes();
       Key partition = partition(0);

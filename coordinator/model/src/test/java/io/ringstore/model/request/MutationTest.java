@@ -87,7 +87,7 @@ class MutationTest {
   }
 
   @Test
-  void d1OfTwoTiedWritesOneWinsWhole() {
+  void ofTwoTiedWritesOneWinsWhole() {
     String form =
         "put { clustering_key { int_value: 0 } columns { key: 'a' value { %s } } columns { key: 'b' value { %s } } }";
     for (String other : List.of("int_value: 2", "null_value: NULL_VALUE")) {
@@ -104,7 +104,7 @@ class MutationTest {
 
   @ParameterizedTest
   @ValueSource(longs = {100 * 36_525L * 864, Integer.MAX_VALUE, Limits.TTL_SECONDS})
-  void d5ALongTtlKeepsItsTrueExpiry(long ttl) {
+  void aLongTtlKeepsItsTrueExpiry(long ttl) {
     RowSet rows = compile(List.of(putWithTtl(ttl)), STAMP);
 
     assertThat(read(rows, STAMP, true).get(0).getCellTimes(0))
@@ -115,7 +115,7 @@ class MutationTest {
 
   @ParameterizedTest
   @ValueSource(longs = {Limits.TTL_SECONDS + 1, Long.MAX_VALUE, -1, Long.MIN_VALUE})
-  void d5ATtlThatCannotBeKeptIsRefused(long ttl) {
+  void aTtlThatCannotBeKeptIsRefused(long ttl) {
     assertRefused(
         ttl < 0 ? Reason.INVALID_REQUEST : Reason.LIMIT_EXCEEDED,
         "TTL",

@@ -1,5 +1,6 @@
 package io.ringstore.cli.local;
 
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.UsageException;
@@ -52,7 +53,7 @@ final class UpOptions {
     LocalSettings base =
         Objects.requireNonNullElse(
             remembered,
-            new LocalSettings(3, 1, GlobalOptions.DEFAULT_PORT, false, new TreeMap<>(), List.of()));
+            new LocalSettings(3, 1, Sockets.DEFAULT_PORT, false, new TreeMap<>(), List.of()));
     SortedMap<String, String> overrides = new TreeMap<>(base.overrides());
     for (String assignment : assignments) {
       Assignment setting = Assignment.parse(assignment, "KEY=VALUE");

@@ -2,6 +2,7 @@ package io.ringstore.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ringstore.client.wire.Sockets;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import io.ringstore.client.ClientBuilder;
@@ -26,7 +27,6 @@ import picocli.CommandLine.TypeConversionException;
  */
 public final class GlobalOptions {
   /** The gRPC port of a node, unless it is told otherwise. */
-  public static final int DEFAULT_PORT = 7400;
 
   private static final String LEVELS = "one, quorum, all, local-one, local-quorum or each-quorum";
 
@@ -133,7 +133,7 @@ public final class GlobalOptions {
   public List<String> hosts() {
     String list = host != null ? host : terminal.environment().getOrDefault("RINGSTORE_HOST", "");
     if (host == null && list.isBlank()) {
-      return List.of("127.0.0.1:" + DEFAULT_PORT);
+      return List.of("127.0.0.1:" + Sockets.DEFAULT_PORT);
     }
     return Splitter.on(',').trimResults().splitToStream(list).map(GlobalOptions::address).toList();
   }
@@ -142,7 +142,7 @@ public final class GlobalOptions {
   public static String address(String text) {
     String problem = "'" + text + "' is not an address; write it as HOST:PORT";
     try {
-      HostAndPort address = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
+      HostAndPort address = HostAndPort.fromString(text).withDefaultPort(Sockets.DEFAULT_PORT);
       if (!address.getHost().matches("[\\w.:-]+")) {
         throw new UsageException(problem);
       }

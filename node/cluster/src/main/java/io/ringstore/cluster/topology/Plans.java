@@ -1,5 +1,6 @@
 package io.ringstore.cluster.topology;
 
+import io.ringstore.model.failure.Failures;
 import com.google.common.collect.Sets;
 import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.load.LoadSurvey;

@@ -37,7 +37,7 @@ class DataScenariosTest {
 
   @ParameterizedTest
   @MethodSource("tiedValues")
-  void d1OfTwoTiedWritesOneWinsWholeEverywhere(List<Value> values) {
+  void ofTwoTiedWritesOneWinsWholeEverywhere(List<Value> values) {
     long tie = cluster.timeline.wallMicros();
     network.hold = message -> message.request().hasWrite();
     for (int node = 1; node <= 2; node++) {
@@ -60,7 +60,7 @@ class DataScenariosTest {
   }
 
   @Test
-  void d2ARetriedPutDoesNotUndoALaterDelete() {
+  void aRetriedPutDoesNotUndoALaterDelete() {
     MutateRequest.Builder put = Calls.put(0, 0, 7).setStampMicros(cluster.timeline.wallMicros());
     cluster.write(1, put);
     cluster.write(2, Calls.delete(0, 0));
@@ -73,7 +73,7 @@ class DataScenariosTest {
 
   @ParameterizedTest
   @CsvSource({"5000000, false", "-5000000, false", "5000000, true", "-5000000, true"})
-  void d3WithClocksFiveSecondsApartAWriteWinsOrIsRefused(long skewMicros, boolean stamped) {
+  void withClocksFiveSecondsApartAWriteWinsOrIsRefused(long skewMicros, boolean stamped) {
     cluster.node(2).skewMicros = skewMicros;
     List<String> expected = List.of();
     for (int i = 0; i < 12; i++) {
@@ -97,7 +97,7 @@ class DataScenariosTest {
   }
 
   @Test
-  void d4ATimeInNanosecondsIsRefusedAndDragsNoClock() {
+  void aTimeInNanosecondsIsRefusedAndDragsNoClock() {
     long nanos = cluster.timeline.wallMicros() * 1000;
     for (MutateRequest.Builder request :
         List.of(
@@ -114,7 +114,7 @@ class DataScenariosTest {
   }
 
   @Test
-  void d7RowsDeletedOnDifferentReplicasAreBothGone() {
+  void rowsDeletedOnDifferentReplicasAreBothGone() {
     cluster.write(1, Calls.put(0, 1, 1));
     cluster.write(1, Calls.put(0, 2, 2));
     writeOnlyTo(1, Calls.delete(0, 1));
@@ -125,7 +125,7 @@ class DataScenariosTest {
   }
 
   @Test
-  void d8ALimitCountsTheMergedRows() {
+  void aLimitCountsTheMergedRows() {
     IntStream.range(0, 4).forEach(row -> cluster.write(1, Calls.put(0, row, row)));
     IntStream.range(1, 4).forEach(row -> writeOnlyTo(1, Calls.delete(0, row)));
     writeOnlyTo(1, Calls.put(0, 5, 5));
@@ -137,7 +137,7 @@ class DataScenariosTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void d9ARangeDeleteThatCMissedHoldsInBothDirections(boolean reverseFirst) {
+  void aRangeDeleteThatCMissedHoldsInBothDirections(boolean reverseFirst) {
     IntStream.range(0, 10).forEach(row -> cluster.write(1, Calls.put(0, row, row)));
     cluster.stop(3);
     cluster.write(1, Calls.deleteRange(0, 2, 7));
@@ -151,7 +151,7 @@ class DataScenariosTest {
   }
 
   @Test
-  void d11AWriteThatOneReplicaStoredIsNeverCalledNotApplied() {
+  void aWriteThatOneReplicaStoredIsNeverCalledNotApplied() {
     MutateRequest.Builder put = Calls.put(0, 0, 7).setStampMicros(cluster.timeline.wallMicros());
     network.drop = message -> message.request().hasWrite();
     assertThat(cluster.call(1, Calls.of(put)).getFailure().getOutcome())

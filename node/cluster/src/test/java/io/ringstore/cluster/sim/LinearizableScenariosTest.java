@@ -36,7 +36,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
   }
 
   @Test
-  void l1DeletesInsertsAndReadsRaceOverSkewedClocksDuringAJoin() {
+  void deletesInsertsAndReadsRaceOverSkewedClocksDuringAJoin() {
     fill(60);
     skewClocks();
     cluster.await(operator.ask(plans -> plans.throttle(20_000)));
@@ -58,7 +58,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
   }
 
   @Test
-  void l2AThousandAddsWithRepliesDroppedCountAThousand() {
+  void aThousandAddsWithRepliesDroppedCountAThousand() {
     cluster.network.dropReply =
         message -> isOfARound(message.request()) && cluster.timeline.chance(0.2);
     List<Long> sums = new ArrayList<>();
@@ -119,7 +119,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
   }
 
   @Test
-  void l3AProposalThatOnlyAAcceptedStaysUnseenOnceAReadHasMissedIt() {
+  void aProposalThatOnlyAAcceptedStaysUnseenOnceAReadHasMissedIt() {
     cluster.network.drop = message -> message.request().hasAccept();
     assertThat(cluster.await(clients.send(1, 0, insert(7))).getFailure().getOutcome())
         .isEqualTo(Outcome.OUTCOME_UNKNOWN);
@@ -135,7 +135,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
   }
 
   @Test
-  void l4APromiseMovesWithItsRange() {
+  void aPromiseMovesWithItsRange() {
     List<Request> low = new ArrayList<>();
     cluster.network.drop = message -> message.request().hasAccept() && low.add(message.request());
     cluster.await(clients.send(3, 0, insert(3)));
@@ -160,7 +160,7 @@ class LinearizableScenariosTest extends WithOrderedTable {
   }
 
   @Test
-  void l5ALowBallotIsRefusedAfterItsPartitionIsPurged() {
+  void aLowBallotIsRefusedAfterItsPartitionIsPurged() {
     use(3, 3, SimCluster.HEALING);
     List<Request> late = new ArrayList<>();
     cluster.network.drop =

@@ -10,7 +10,7 @@ class PausesTest {
   private final SimCluster cluster = SimCluster.ofThree(SimCluster.NO_HEALING);
 
   @Test
-  void o4AFrozenNodeFailsNothingAndIsUsedWithinASecondOfItsThaw() {
+  void aFrozenNodeFailsNothingAndIsUsedWithinASecondOfItsThaw() {
     cluster.write(1, Calls.put(0, 0, 0).setConsistency(Consistency.ALL));
     long thaw = cluster.timeline.nanos() + 10 * Timeline.SECONDS;
     cluster.node(2).pause(10 * Timeline.SECONDS);
@@ -28,7 +28,7 @@ class PausesTest {
   }
 
   @Test
-  void o6ANodeThatWasDownForTenMinutesIsUsedWithinTwoSeconds() {
+  void aNodeThatWasDownForTenMinutesIsUsedWithinTwoSeconds() {
     cluster.stop(3);
     cluster.timeline.runFor(600 * Timeline.SECONDS);
 

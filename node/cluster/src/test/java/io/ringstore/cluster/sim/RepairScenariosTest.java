@@ -27,7 +27,7 @@ class RepairScenariosTest {
   private final Timeline timeline = cluster.timeline;
 
   @Test
-  void r1ADeleteOutlastsAnyAbsenceAndStatusNamesWhoHoldsUpThePurge() {
+  void aDeleteOutlastsAnyAbsenceAndStatusNamesWhoHoldsUpThePurge() {
     cluster.write(1, Calls.put(0, 0, 7));
     cluster.stop(3);
     cluster.write(1, Calls.delete(0, 0));
@@ -43,7 +43,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r2AHintThatOutlivesThePurgeBringsNothingBack() {
+  void aHintThatOutlivesThePurgeBringsNothingBack() {
     SimCluster four = new SimCluster(new Timeline(1), 4, 3, 1, SimCluster.HEALING);
     int partition =
         IntStream.range(0, 100)
@@ -71,7 +71,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r3APurgedRowStaysDeletedAfterEveryNodeCrashes() {
+  void aPurgedRowStaysDeletedAfterEveryNodeCrashes() {
     cluster.write(1, Calls.put(0, 0, 7));
     cluster.write(1, Calls.put(1, 0, 8));
     cluster.write(1, Calls.delete(0, 0));
@@ -86,7 +86,7 @@ class RepairScenariosTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void r4ADeleteIsNotPurgedUntilEveryReplicaHasIt(boolean backdated) {
+  void aDeleteIsNotPurgedUntilEveryReplicaHasIt(boolean backdated) {
     long longAgo = timeline.wallMicros() - 86_400_000_000L;
     cluster.write(1, Calls.put(0, 0, 7).setTimestampMicros(longAgo));
     timeline.runFor(5 * Timeline.SECONDS);
@@ -112,7 +112,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r5ACopyThatWasReadBeforeThePurgeIsRefused() {
+  void aCopyThatWasReadBeforeThePurgeIsRefused() {
     network.drop = message -> message.to() == 3 && message.request().hasWrite();
     network.hold = message -> message.request().hasCopy();
     cluster.write(1, Calls.put(0, 0, 7));
@@ -142,7 +142,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r6RepairDoesNotBringPurgedTombstonesBack() {
+  void repairDoesNotBringPurgedTombstonesBack() {
     int leader =
         cluster.metadata()
             .replicas(cluster.table(), cluster.table().token(List.of(Calls.number(0))))[0];
@@ -157,7 +157,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r7HintsStayUnderTheirCapAndRepairCoversTheRest() {
+  void hintsStayUnderTheirCapAndRepairCoversTheRest() {
     NodeSettings usual = SimCluster.HEALING;
     SimCluster capped =
         SimCluster.ofThree(
@@ -192,7 +192,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r8ARowThatIsWrittenWithoutPauseDoesNotHoldUpItsSegment() {
+  void aRowThatIsWrittenWithoutPauseDoesNotHoldUpItsSegment() {
     cluster.write(1, Calls.put(0, 1, 1));
     cluster.stop(3);
     cluster.write(1, Calls.delete(0, 1));
@@ -213,7 +213,7 @@ class RepairScenariosTest {
   }
 
   @Test
-  void r9ATinyTableOnManyRangesIsRepairedInAFewMessages() {
+  void aTinyTableOnManyRangesIsRepairedInAFewMessages() {
     SimCluster six = new SimCluster(new Timeline(1), 6, 3, 256, SimCluster.NO_HEALING);
     int[] replicas =
         six.metadata().replicas(six.table(), six.table().token(List.of(Calls.number(0))));
@@ -253,7 +253,7 @@ class RepairScenariosTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void r10ADiskFromBeforeAPurgeIsRefused(boolean keepsItsGeneration) {
+  void aDiskFromBeforeAPurgeIsRefused(boolean keepsItsGeneration) {
     cluster.write(1, Calls.put(0, 0, 7));
     cluster.stop(3);
     SimNode.DiskImage old = cluster.node(3).image();

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Interleavings that lose or revive rows while ranges move. Nodes 1, 2 and 3 are A, B and C. */
 class TopologyScenariosTest extends WithOperator {
   @Test
-  void t1NoReadMissesARowWhileSixNodesJoinSlowly() {
+  void noReadMissesARowWhileSixNodesJoinSlowly() {
     fill(60);
     cluster.await(operator.ask(plans -> plans.throttle(5_000)));
     IntStream.range(0, 6).forEach(i -> operator.join("dc1", 0));
@@ -54,7 +54,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t2AWriteDelayedPastAJoinIsSeenByEveryQuorumOrFails() {
+  void aWriteDelayedPastAJoinIsSeenByEveryQuorumOrFails() {
     cluster.network.hold = message -> message.request().hasWrite();
     List<CompletableFuture<Result>> writes = new ArrayList<>();
     for (int partition = 0; partition < 20; partition++) {
@@ -79,7 +79,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t3AReplacementGetsAWriteThatOnlyOneSurvivorHad() {
+  void aReplacementGetsAWriteThatOnlyOneSurvivorHad() {
     cluster.stop(3);
     fill(10);
     cluster.startAll();
@@ -94,7 +94,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t4WritesGoOnWhileAReplacementIsFrozen() {
+  void writesGoOnWhileAReplacementIsFrozen() {
     fill(5);
     destroy(1);
     cluster.network.hold = message -> message.request().hasExchange();
@@ -111,7 +111,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t5ARemovedNodeIsRefusedForGoodAndNoneOfItsDataArrives() {
+  void aRemovedNodeIsRefusedForGoodAndNoneOfItsDataArrives() {
     use(4, 3, SimCluster.HEALING);
     int partition = partitionOn(1);
     cluster.network.drop = message -> message.from() == 1 || message.to() == 1;
@@ -148,7 +148,7 @@ class TopologyScenariosTest extends WithOperator {
   /** Node 1 drives the plan, node 2 is a source, and node 4 joins. */
   @ParameterizedTest
   @MethodSource("killsAtEachStep")
-  void t7APlanResumesOrCanBeCancelledAfterAKillAtAnyStep(
+  void aPlanResumesOrCanBeCancelledAfterAKillAtAnyStep(
       Request.KindCase step, int victim, boolean returns) {
     fill(20);
     cluster.await(operator.join("dc1", 0));
@@ -175,7 +175,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t8ALargePartitionMovesInBoundedChunks() {
+  void aLargePartitionMovesInBoundedChunks() {
     cluster.change(
         Command.newBuilder()
             .setAlterTable(
@@ -212,7 +212,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t9ARowPurgedWhileItsRangeWasAwayStaysDeleted() {
+  void aRowPurgedWhileItsRangeWasAwayStaysDeleted() {
     use(3, 3, SimCluster.HEALING);
     fill(20);
     cluster.await(operator.join("dc1", 0));
@@ -232,7 +232,7 @@ class TopologyScenariosTest extends WithOperator {
 
   @ParameterizedTest
   @CsvSource({"5, 3", "3, 1", "1, 3"})
-  void t10AWriteSurvivesAChangeOfReplication(int from, int to) {
+  void aWriteSurvivesAChangeOfReplication(int from, int to) {
     use(5, from, SimCluster.NO_HEALING);
     int[] replicas = replicasOf(0);
     // The quorum that has as few stayers as it can.
@@ -252,7 +252,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t11ACoordinatorOneEpochBehindDoesNotGoBackInTime() {
+  void aCoordinatorOneEpochBehindDoesNotGoBackInTime() {
     use(4, 3, SimCluster.NO_HEALING);
     cluster.await(operator.join("far", 0));
     cluster.awaitRest();
@@ -277,7 +277,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t12AWriteAtOneIsHandedOverByAReplicaThatMissedThePlan() {
+  void aWriteAtOneIsHandedOverByAReplicaThatMissedThePlan() {
     use(4, 3, SimCluster.NO_HEALING);
     int loser = replicasOf(0)[2];
     cluster.network.drop = message -> message.request().hasWrite();
@@ -294,7 +294,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t13APlanFinishesAtTwoReplicasWithOneDead() {
+  void aPlanFinishesAtTwoReplicasWithOneDead() {
     use(3, 2, SimCluster.NO_HEALING);
     fill(20);
     destroy(3);
@@ -306,7 +306,7 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t13ALocalQuorumWriteIsReadLocallyAfterAReplacement() {
+  void aLocalQuorumWriteIsReadLocallyAfterAReplacement() {
     cluster =
         new SimCluster(
             new Timeline(1),
@@ -333,14 +333,14 @@ class TopologyScenariosTest extends WithOperator {
   }
 
   @Test
-  void t14ADecommissionThatLeavesTooFewNodesIsRefused() {
+  void aDecommissionThatLeavesTooFewNodesIsRefused() {
     assertThatThrownBy(() -> cluster.await(operator.start(Operator.decommission(3))))
         .hasMessageContaining("would leave 2 node(s) in dc1, where keyspace sim has 3 replicas");
     assertThat(cluster.isAtRest()).isTrue();
   }
 
   @Test
-  void t15AWholeRackCanStopAsTheStatusSaid() {
+  void aWholeRackCanStopAsTheStatusSaid() {
     cluster =
         new SimCluster(
             new Timeline(1),

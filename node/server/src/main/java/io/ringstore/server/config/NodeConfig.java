@@ -1,5 +1,6 @@
 package io.ringstore.server.config;
 
+import io.ringstore.client.wire.Sockets;
 import com.google.common.net.HostAndPort;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.metadata.NodeRole;
@@ -68,9 +69,6 @@ public record NodeConfig(
     Optional<TlsConfig> tls,
     boolean insecure) {
 
-  /** The port of an address that names none. */
-  public static final int DEFAULT_PORT = 7400;
-
   /** How far above the port of {@code listen} that of {@code http_listen} lies by default. */
   public static final int HTTP_PORT_OFFSET = 100;
 
@@ -89,7 +87,7 @@ public record NodeConfig(
   }
 
   static NodeConfig read(Settings settings) {
-    Setting listen = settings.get("listen", "127.0.0.1:" + DEFAULT_PORT);
+    Setting listen = settings.get("listen", "127.0.0.1:" + Sockets.DEFAULT_PORT);
     NodeConfig config =
         new NodeConfig(
             settings.find("name").orElseGet(NodeConfig::hostName).name(),
@@ -156,7 +154,7 @@ public record NodeConfig(
     if (given.isPresent()) {
       return given
           .filter(setting -> !setting.text().isEmpty())
-          .map(setting -> setting.localAddress(DEFAULT_PORT + HTTP_PORT_OFFSET));
+          .map(setting -> setting.localAddress(Sockets.DEFAULT_PORT + HTTP_PORT_OFFSET));
     }
     HostAndPort main = listen.localAddress();
     int port = main.getPort() == 0 ? 0 : main.getPort() + HTTP_PORT_OFFSET;

@@ -1,5 +1,6 @@
 package io.ringstore.server.config;
 
+import io.ringstore.client.wire.Sockets;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
@@ -82,7 +83,7 @@ record Setting(String origin, String key, String text) {
 
   /** An address to bind: it may be a wildcard, and its port may be 0. */
   HostAndPort localAddress() {
-    return localAddress(NodeConfig.DEFAULT_PORT);
+    return localAddress(Sockets.DEFAULT_PORT);
   }
 
   HostAndPort localAddress(int defaultPort) {

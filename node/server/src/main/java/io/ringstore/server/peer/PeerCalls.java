@@ -1,5 +1,6 @@
 package io.ringstore.server.peer;
 
+import io.ringstore.client.wire.Sockets;
 import com.google.common.net.HostAndPort;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
@@ -48,7 +49,7 @@ public final class PeerCalls {
           connections.open(
               HostAndPort.fromString(address)
                   .requireBracketsForIPv6()
-                  .withDefaultPort(NodeConfig.DEFAULT_PORT)
+                  .withDefaultPort(Sockets.DEFAULT_PORT)
                   .toString(),
               loop);
     } catch (IllegalArgumentException e) {

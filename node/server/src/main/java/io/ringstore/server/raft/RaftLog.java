@@ -6,6 +6,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.protobuf.ByteString;
 import io.grpc.BindableService;
 import io.grpc.Channel;
+import io.ringstore.cluster.metadata.MetadataLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RaftLog implements AutoCloseable {
   /** The size of the largest command. */
-  public static final int MAX_COMMAND_BYTES = 1_000_000;
+  public static final int MAX_COMMAND_BYTES = MetadataLog.COMMAND_BYTES;
 
   private final Path dir;
   private final IntFunction<@Nullable Channel> channels;
