@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.ringstore.cli.process.NodeProcess;
 import io.ringstore.cli.process.ProcessFiles;
 import io.ringstore.cli.shell.CommandException;
@@ -60,6 +61,19 @@ final class Bootstrap {
     this.files = new ProcessFiles(beside("pid"), beside("log"));
     if (config().listen().getPort() == 0) {
       throw new UsageException("--listen needs a fixed port, not 0");
+    }
+    refuseFileOfAnotherNode();
+  }
+
+  private void refuseFileOfAnotherNode() throws IOException {
+    if (!file.has("data_dir")) {
+      return;
+    }
+    Path named = file.load(Map.of(), Maps.filterKeys(settings, key -> !key.equals("data_dir"))).dataDir();
+    boolean same = Files.exists(named) && Files.exists(data) && Files.isSameFile(named, data);
+    if (!same && StoredNode.read(named).cluster() != null) {
+      throw new UsageException(
+          configPath + " belongs to the node in " + named + "; name another --config");
     }
   }
 

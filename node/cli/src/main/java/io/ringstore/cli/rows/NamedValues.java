@@ -2,6 +2,7 @@ package io.ringstore.cli.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import io.ringstore.model.value.ScalarType;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.text.BadValueException;
@@ -49,6 +50,10 @@ final class NamedValues {
   }
 
   static Value parse(String column, ColumnType type, String text) {
+    // An unset shell variable must not clear a cell.
+    if (type != ScalarType.TEXT && text.isBlank()) {
+      throw new UsageException("column " + column + " has no value; for none, write " + column + "=null");
+    }
     try {
       return ValueText.parse(type, text);
     } catch (BadValueException e) {

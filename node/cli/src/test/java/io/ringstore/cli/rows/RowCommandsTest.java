@@ -136,6 +136,7 @@ class RowCommandsTest {
     assertThat(cells("nulls", "n,note")).isEqualTo("{\"n\":1,\"note\":\"null\"}");
     cli.ok("put k.flat id=nulls note=");
     assertThat(cells("nulls", "n,note")).isEqualTo("{\"n\":1,\"note\":\"\"}");
+    cli.run("put k.flat id=nulls n=").failed(2, "n has no value", "n=null");
     cli.ok("put k.flat id=nulls --null note");
     assertThat(cells("nulls", "note,n")).isEqualTo("{\"note\":null,\"n\":1}");
     cli.ok("delete k.flat id=nulls --columns n");

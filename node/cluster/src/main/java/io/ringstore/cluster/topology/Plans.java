@@ -225,16 +225,20 @@ public final class Plans {
                       .filter(Member::getVoter)
                       .map(Member::getName)
                       .toList();
+              long survivors =
+                  recovered.getCluster().getMembersList().stream()
+                      .filter(member -> !member.getFenced())
+                      .count();
               return commits
                   .spread(recovered)
                   .thenApply(
                       missed -> {
                         // Any survivor that has it passes it on, so one is enough.
-                        if (missed.contains(membership.self())) {
+                        if (missed.size() == survivors) {
                           throw new Refusal(
                               Failures.unknown(
                                   Reason.NODE_UNAVAILABLE,
-                                  "this node could not store the recovered metadata; its log has more"));
+                                  "no node could store the recovered metadata; their logs have more"));
                         }
                         return RecoverMetadataResponse.newBuilder().addAllVoters(names).build();
                       });

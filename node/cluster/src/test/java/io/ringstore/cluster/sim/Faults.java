@@ -88,6 +88,17 @@ final class Faults {
     later(network::heal);
   }
 
+  void scheduleLostRows(long nanos) {
+    timeline.after(
+        timeline.between(0, nanos),
+        () -> {
+          SimNode node = anyNode();
+          node.crash();
+          node.loseRows();
+          node.start();
+        });
+  }
+
   private void lose() {
     network.lossChance = timeline.random.nextDouble() * 0.4;
     later(network::heal);

@@ -100,7 +100,7 @@ class LoadScenariosTest extends WithOperator {
     assertThatThrownBy(() -> rebalance(Measure.SIZE)).hasMessageContaining("node3 did not report");
   }
 
-  /** O3. More arrives at once than the node has room for, and nine in ten are for one partition. */
+  /** More arrives at once than the node has room for, and nine in ten are for one partition. */
   @Test
   void underOverloadTheHotPartitionIsShedAndNamed() {
     LongSummaryStatistics usual = new LongSummaryStatistics();

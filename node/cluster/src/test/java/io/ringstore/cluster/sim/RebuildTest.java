@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Replica B loses its rows. Nodes 1, 2 and 3 are A, B and C, and node 4 only coordinates. */
 class RebuildTest {
@@ -59,16 +61,18 @@ class RebuildTest {
     cluster.write(4, Calls.put(0, 0, 7).setConsistency(Consistency.ALL));
   }
 
-  @Test
-  void aSourceThatIsDamagedWhileANewcomerCopiesDoesNotCountAsCopied() {
+  /** Some of the partitions are first copied from C, so that B is asked only in the last pass. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3})
+  void aSourceThatIsDamagedWhileANewcomerCopiesDoesNotCountAsCopied(int partition) {
     cluster.stop(3);
-    cluster.write(4, Calls.put(0, 0, 7));
+    cluster.write(4, Calls.put(partition, 0, 7));
     cluster.startAll();
     cluster.node(1).destroy();
     cluster.timeline.runFor(Timeline.SECONDS);
     // Only B has the write now. Its copy is lost just as A's replacement asks for it.
     network.hold = message -> message.request().hasExchange() && message.to() == 2;
-    new Operator(cluster).replace(1);
+    var unused = new Operator(cluster).join("dc1", 1);
     cluster.await("the copy to begin", 30, () -> network.heldCount() > 0);
 
     loseRowsOfB();

@@ -248,6 +248,7 @@ final class SimCluster {
       Ledger ledger = node.process.store.ledger(table.id());
       if (!node.isServing()
           || ledger.unaudited().length > 0
+          || !ledger.standing().lost().isEmpty()
           || Stream.of(Count.TOMBSTONES, Count.EXPIRING, Count.NOTES)
               .anyMatch(count -> ledger.count(count) > 0)) {
         return false;

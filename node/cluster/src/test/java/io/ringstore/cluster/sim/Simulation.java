@@ -63,7 +63,7 @@ public final class Simulation {
   /** {@code plant} may put a fault into the cluster's surroundings, to see the checks catch it. */
   static Outcome run(long seed, Consumer<SimCluster> plant) {
     try {
-      return explore(new Timeline(seed), Math.floorMod(seed, 4) == 1, plant);
+      return explore(new Timeline(seed), Math.floorMod(seed, 4), plant);
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
           "seed " + seed + " failed; replay it with: scripts/simulate --seed " + seed + "\n" + e,
@@ -72,7 +72,8 @@ public final class Simulation {
   }
 
   private static Outcome explore(
-      Timeline timeline, boolean coordinators, Consumer<SimCluster> plant) {
+      Timeline timeline, int quarter, Consumer<SimCluster> plant) {
+    boolean coordinators = quarter == 1;
     int size = timeline.chance(0.6) ? 3 : (int) timeline.between(4, 5);
     int replicas = timeline.chance(0.8) ? 3 : (int) timeline.between(2, size);
     NodeSettings usual = SimCluster.HEALING;
@@ -109,6 +110,10 @@ public final class Simulation {
     Operator operator = new Operator(cluster);
     if (timeline.chance(0.6)) {
       operator.schedule(FAULTY_NANOS);
+    } else if (quarter >= 2) {
+      // Never beside the operator, who destroys disks too: a quorum's must not go together.
+      faults.scheduleLostRows(FAULTY_NANOS);
+      workload.history.noteDestroyedDisk();
     }
     if (coordinators) {
       operator.scheduleCoordinators(FAULTY_NANOS);
