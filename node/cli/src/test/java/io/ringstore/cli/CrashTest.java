@@ -141,7 +141,7 @@ class CrashTest {
     CheckedTable table = new CheckedTable("k.ordered");
     // The first client spreads its requests over the nodes, so that coordinators compete.
     try (RingstoreClient spread =
-            RingstoreClient.builder().contactPoints(cluster.addresses()).tokenAware(false).build();
+            RingstoreClient.builder().contactPoints(cluster.addresses()).tokenAware(false).timeout(ProcessCluster.PATIENCE).build();
         RingstoreClient direct = cluster.connect()) {
       direct
           .schema()
@@ -160,6 +160,7 @@ class CrashTest {
       }
 
       recorded.check();
+      assertThat(recorded.answers()).isGreaterThanOrEqualTo(100);
       GetResponse counter = direct.get(table.call(COUNTER, new Action.Get(0)).getGet());
       assertThat(counter.getRow().getValues(2).getIntValue()).isEqualTo(adders.calls());
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.ringstore.cluster.ClusterNode;
 import io.ringstore.v1.Consistency;
 import io.ringstore.v1.NodeLoad;
 import io.ringstore.v1.Reason;
@@ -42,16 +43,19 @@ class FullDiskTest {
       assertThat(full.read(TABLE, 2, Consistency.QUORUM)).isEqualTo(value);
       assertThat(full.read(TABLE, 2, Consistency.ONE)).isNotEqualTo(value);
 
+      ClusterNode run = full.member();
       full.disk.usable = 1 << 30;
+      await("the files to be opened again", () -> free > 0 || full.runsOtherThan(run));
       await("the missed row", () -> value.equals(readIfServing(full)));
     }
 
     cluster.nodes.forEach(node -> node.disk.usable = 50 << 20);
     await("every guard", () -> cluster.nodes.stream().allMatch(node -> load(node).getDiskFull()));
+    // At ONE it waits for every refusal. A quorum gives up on the last if that is late.
     assertNotApplied(
         Status.Code.UNAVAILABLE,
         Reason.NOT_ENOUGH_REPLICAS,
-        () -> full.data().mutate(put(TABLE, 3, "no", Consistency.QUORUM)));
+        () -> full.data().mutate(put(TABLE, 3, "no", Consistency.ONE)));
   }
 
   private NodeLoad load(TestNode node) {

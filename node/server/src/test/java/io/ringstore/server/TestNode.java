@@ -85,6 +85,11 @@ final class TestNode {
     return node.member().orElseThrow();
   }
 
+  /** Whether it has restarted in place since it was {@code earlier}. */
+  boolean runsOtherThan(ClusterNode earlier) {
+    return node.member().filter(member -> !member.equals(earlier)).isPresent();
+  }
+
   boolean isRunning() {
     return node != null;
   }

@@ -1,5 +1,7 @@
 package io.ringstore.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.ringstore.cli.load.Generator;
 import io.ringstore.cli.load.Layout;
 import io.ringstore.cli.load.Ledger;
@@ -34,6 +36,7 @@ record Latencies(Trial trial) {
   /** The 99th percentile of the mixed workload, in an open loop. */
   Figures tail() throws IOException, InterruptedException {
     if (trial.options.tailRate == null) {
+      checkState(trial.side == Side.CASSANDRA, "Cassandra's rate is missing; give --tail-rate");
       trial.options.tailRate = (int) (TAIL_SHARE * trial.measure(Workload.MIXED, false).value());
     }
     int rate = trial.options.tailRate;

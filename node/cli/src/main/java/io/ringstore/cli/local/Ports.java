@@ -13,10 +13,10 @@ public final class Ports {
   // Below the range from which systems number outgoing connections, so that the port of a stopped
   // node is still free when it comes back.
   private static final int SEARCH_FROM = 23_000;
-  private static final int SEARCH_SPAN = 2_400;
+  private static final int SEARCH_SPAN = 1_600;
 
-  /** Programs that search at once, as parallel tests do, each name a share of their own: 0 to 3. */
-  private static final int SHARE = Integer.getInteger("ringstore.portShare", 0);
+  /** Programs that search at once, as parallel tests do, each name one of six shares. */
+  private static final int SHARE = Math.floorMod(Integer.getInteger("ringstore.portShare", 0), 6);
 
   /** Keeps the ports that follow from a base port inside its share. */
   private static final int MARGIN = 400;

@@ -50,16 +50,7 @@ class BrokenPromisesTest extends WithOrderedTable {
     CompletableFuture<Result> low = propose(1);
     CompletableFuture<Result> high = propose(3);
 
-    // The coordinators do not notice the restart.
-    network.cut(2, 1);
-    network.cut(2, 3);
-    cluster.node(2).crash();
-    whileDown.accept(cluster.node(2));
-    var drop = network.drop;
-    network.heal();
-    network.drop = drop;
-    cluster.node(2).start();
-    assertThat(cluster.timeline.runUntil(cluster.node(2)::isServing, Timeline.SECONDS)).isTrue();
+    cluster.restartUnnoticed(2, whileDown);
     network.release();
 
     cluster.await(low);

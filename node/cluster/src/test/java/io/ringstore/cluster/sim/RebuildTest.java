@@ -75,7 +75,7 @@ class RebuildTest {
     var unused = new Operator(cluster).join("dc1", 1);
     cluster.await("the copy to begin", 30, () -> network.heldCount() > 0);
 
-    loseRowsOfB();
+    cluster.restartUnnoticed(2, SimNode::loseRows);
     network.release();
     cluster.timeline.runFor(20 * Timeline.SECONDS);
 
@@ -92,19 +92,7 @@ class RebuildTest {
   }
 
   private void rebuildB() {
-    loseRowsOfB();
+    cluster.restartUnnoticed(2, SimNode::loseRows);
     cluster.await("B to be rebuilt", 5, () -> cluster.load(2).getHealing().getRebuildingRanges() == 0);
-  }
-
-  /** The other nodes do not notice the restart. */
-  private void loseRowsOfB() {
-    Predicate<Network.Message> drop = network.drop;
-    cluster.nodes.forEach(node -> network.cut(2, node.number));
-    cluster.node(2).crash();
-    cluster.node(2).loseRows();
-    network.heal();
-    network.drop = drop;
-    cluster.node(2).start();
-    cluster.await("B to serve", 5, cluster.node(2)::isServing);
   }
 }

@@ -189,6 +189,15 @@ final class SimCluster {
     timeline.runFor(300 * Timeline.MILLIS);
   }
 
+  /** Crashes and starts a node so fast that no other sees its links break. */
+  void restartUnnoticed(int number, Consumer<SimNode> whileDown) {
+    SimNode node = node(number);
+    node.crashSilently();
+    whileDown.accept(node);
+    node.start();
+    assertThat(timeline.runUntil(node::isServing, Timeline.SECONDS)).isTrue();
+  }
+
   void change(Command.Builder change) {
     await(
         nodes.stream()

@@ -56,11 +56,15 @@ final class SimNode {
 
   void crash() {
     if (process != null) {
-      process.alive = false;
-      process = null;
-      engine.loseUnsynced();
+      crashSilently();
       cluster.network.onCrash(this);
     }
+  }
+
+  void crashSilently() {
+    process.alive = false;
+    process = null;
+    engine.loseUnsynced();
   }
 
   /** Leaves what a salvage does of a database that cannot be opened. The node must be down. */

@@ -8,6 +8,7 @@ import io.ringstore.model.row.Marks;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.TimeSteps;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -19,11 +20,7 @@ class SimulationTest {
 
   @Test
   void thePromisesHoldUnderFaultsAndTheReplicasConverge() {
-    List<Simulation.Outcome> runs =
-        LongStream.range(0, SEEDS)
-            .parallel()
-            .mapToObj(seed -> Simulation.run(seed, cluster -> {}))
-            .toList();
+    List<Simulation.Outcome> runs = outcomesOf(SEEDS);
 
     assertThat(runs.stream().mapToLong(Simulation.Outcome::answersChecked).sum())
         .isGreaterThan(50L * SEEDS);
@@ -34,11 +31,9 @@ class SimulationTest {
 
   @Test
   void oneSeedGivesTheSameTraceTwice() {
-    for (long seed = 0; seed < 5; seed++) {
-      assertThat(Simulation.run(seed, cluster -> {}))
-          .isEqualTo(Simulation.run(seed, cluster -> {}))
-          .isNotEqualTo(Simulation.run(seed + 1, cluster -> {}));
-    }
+    List<Simulation.Outcome> first = outcomesOf(5);
+
+    assertThat(outcomesOf(5)).isEqualTo(first).doesNotHaveDuplicates();
   }
 
   @Test
@@ -91,6 +86,13 @@ class SimulationTest {
                         Math.max(request.getEpoch(), to.metadata.getCluster().getEpoch()))));
   }
 
+  private static List<Simulation.Outcome> outcomesOf(int seeds) {
+    return LongStream.range(0, seeds)
+        .parallel()
+        .mapToObj(seed -> Simulation.run(seed, cluster -> {}))
+        .toList();
+  }
+
   /** Changes some requests as they arrive, so that the replica's check of them never fires. */
   private static void tamper(
       SimCluster cluster, Predicate<Request> which, BiConsumer<Request.Builder, SimNode> change) {
@@ -109,9 +111,14 @@ class SimulationTest {
    * first} only saves time: a change to the protocol may make the search go on from there.
    */
   private static void assertCaught(long first, Consumer<SimCluster> plant) {
-    assertThat(
-            LongStream.range(first, first + 2_000).anyMatch(seed -> violatesAPromise(seed, plant)))
-        .isTrue();
+    OptionalLong caught =
+        LongStream.range(first, first + 2_000)
+            .filter(seed -> violatesAPromise(seed, plant))
+            .findFirst();
+    assertThat(caught).isPresent();
+    if (caught.getAsLong() != first) {
+      System.out.println("To save time, start at " + caught.getAsLong() + " instead of " + first);
+    }
   }
 
   private static boolean violatesAPromise(long seed, Consumer<SimCluster> plant) {
