@@ -81,11 +81,11 @@ final class Topology {
 
   /**
    * A member's address may pass to a node of any other cluster. So only a contact point can lead to
-   * one, and only while no node of the known cluster answers.
+   * one, and only once every node of the known cluster is down: silence is not enough.
    */
   private boolean isFoundedAnew(Link link) {
     return settings.contactPoints().contains(link.address())
-        && links.values().stream().noneMatch(each -> each.state() == Link.State.UP && each.isMember());
+        && links.values().stream().noneMatch(each -> each.state() != Link.State.DOWN && each.isMember());
   }
 
   private void fetch(Link link) {

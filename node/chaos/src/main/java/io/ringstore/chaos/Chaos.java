@@ -2,6 +2,7 @@ package io.ringstore.chaos;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
@@ -65,8 +66,9 @@ public final class Chaos implements Callable<Integer> {
     Site site = new Site(dir, Map.of("RINGSTORE_JAVA_OPTS", javaOptions()));
     try {
       run(site, dir);
-    } catch (AssertionError e) {
-      timetable.say("FAILED: " + e.getMessage());
+    } catch (AssertionError | IOException | RuntimeException e) {
+      timetable.say(
+          "FAILED: " + (e instanceof AssertionError ? e.getMessage() : Throwables.getStackTraceAsString(e)));
       timetable.say(site.ringstore("status").output() + "\n" + site.ringstore("plan show").output());
       timetable.say("the history and the logs are in " + dir);
       return 1;

@@ -21,6 +21,7 @@ final class Clients implements AutoCloseable {
   private static final int CLIENTS = 4;
   private static final int CALLERS = 16;
   private static final int MOST_PAUSE_MILLIS = 40;
+  private static final int FEWEST_ANSWERS = 500;
 
   private final Timetable timetable;
   private final PrintWriter history;
@@ -105,9 +106,15 @@ final class Clients implements AutoCloseable {
 
   /** Throws if a promise was broken, and otherwise says what was checked. */
   List<String> check() {
-    return workloads.stream()
-        .map(workload -> "%,d answers of %s".formatted(workload.check(), workload.table))
-        .toList();
+    List<String> checked = new ArrayList<>();
+    for (Workload workload : workloads) {
+      long answers = workload.check();
+      checked.add("%,d answers of %s".formatted(answers, workload.table));
+      if (answers < FEWEST_ANSWERS) {
+        throw new AssertionError("too few calls succeeded to show anything: " + checked);
+      }
+    }
+    return checked;
   }
 
   @Override

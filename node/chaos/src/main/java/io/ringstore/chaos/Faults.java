@@ -1,5 +1,6 @@
 package io.ringstore.chaos;
 
+import io.ringstore.chaos.Network.Cut;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,10 +25,11 @@ final class Faults {
 
   static final List<Fault> OF_THE_NETWORK =
       List.of(
-          (line, hosts) -> line.partition(hosts, 1, true),
-          (line, hosts) -> line.partition(hosts, 2, true),
-          (line, hosts) -> line.partition(hosts, line.between(1, hosts.size() - 1), false),
-          Faults::partitionInPart,
+          (line, hosts) -> line.partition(hosts, 1, hosts.size()),
+          (line, hosts) -> line.partition(hosts, 2, hosts.size()),
+          (line, hosts) -> line.partition(hosts, 2, 3),
+          (line, hosts) -> line.partitionOneWay(hosts, Cut.EVERY_PACKET),
+          (line, hosts) -> line.partitionOneWay(hosts, Cut.OWN_CALLS),
           Faults::delay);
 
   static final List<Fault> OF_HARDWARE =
@@ -87,28 +89,30 @@ final class Faults {
     return Undo.all(undo);
   }
 
-  private Undo partition(List<Host> hosts, int size, boolean bothWays)
+  /** The first {@code size} hosts and those up to {@code end} lose each other. Any rest reach both. */
+  private Undo partition(List<Host> hosts, int size, int end)
       throws IOException, InterruptedException {
     List<Host> some = hosts.subList(0, size);
-    List<Host> others = hosts.subList(size, hosts.size());
-    announce(bothWays ? "partition" : "one-way partition", some + " to " + others);
-    return bothWays ? Undo.all(List.of(cut(some, others), cut(others, some))) : cut(some, others);
+    List<Host> others = hosts.subList(size, end);
+    announce(end < hosts.size() ? "partial partition" : "partition", some + " from " + others);
+    return Undo.all(
+        List.of(cut(some, others, Cut.EVERY_PACKET), cut(others, some, Cut.EVERY_PACKET)));
   }
 
-  /** Two pairs lose each other, and the rest reach both. */
-  private Undo partitionInPart(List<Host> hosts) throws IOException, InterruptedException {
-    List<Host> some = hosts.subList(0, 2);
-    List<Host> others = hosts.subList(2, 4);
-    announce("partial partition", some + " to " + others);
-    return Undo.all(List.of(cut(some, others), cut(others, some)));
+  private Undo partitionOneWay(List<Host> hosts, Cut what)
+      throws IOException, InterruptedException {
+    List<Host> some = hosts.subList(0, between(1, hosts.size() - 1));
+    List<Host> others = hosts.subList(some.size(), hosts.size());
+    announce("one-way partition", what + " of " + some + " to " + others);
+    return cut(some, others, what);
   }
 
-  private static Undo cut(List<Host> senders, List<Host> receivers)
+  private static Undo cut(List<Host> senders, List<Host> receivers, Cut what)
       throws IOException, InterruptedException {
     List<Undo> undo = new ArrayList<>();
     for (Host from : senders) {
       for (Host to : receivers) {
-        undo.add(Network.cut(from.number, to.number));
+        undo.add(Network.cut(from.number, to.number, what));
       }
     }
     return Undo.all(undo);

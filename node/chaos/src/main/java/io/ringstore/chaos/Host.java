@@ -2,6 +2,7 @@ package io.ringstore.chaos;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.ringstore.client.wire.Sockets;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ final class Host {
   private int excuses;
 
   private boolean excused;
+  private long excusedNanos;
 
   Host(int number, Path dir, Map<String, String> settings, Map<String, String> environment)
       throws IOException, InterruptedException {
@@ -57,7 +59,7 @@ final class Host {
   }
 
   static String addressOf(int number) {
-    return Network.ipOf(number) + ":7400";
+    return Network.ipOf(number) + ":" + Sockets.DEFAULT_PORT;
   }
 
   /** Starts the node if it should run and does not. Throws if it has ended for no good reason. */
@@ -68,6 +70,9 @@ final class Host {
             "%s ended by itself, with status %d; see %s".formatted(this, process.exitValue(), log()));
       }
       process = null;
+    }
+    if (excuses == 0 && System.nanoTime() - excusedNanos > LONGEST_START.toNanos()) {
+      excused = false;
     }
     if (process == null && holds == 0) {
       excused = excuses > 0;
@@ -119,6 +124,7 @@ final class Host {
     return () -> {
       synchronized (this) {
         excuses--;
+        excusedNanos = System.nanoTime();
       }
     };
   }

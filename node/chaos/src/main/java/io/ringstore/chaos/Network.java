@@ -2,6 +2,7 @@ package io.ringstore.chaos;
 
 import static io.ringstore.chaos.Programs.run;
 
+import io.ringstore.client.wire.Sockets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,20 @@ import java.nio.file.Path;
  * alone in another, at the end of the link {@code nodeN}. No link leads anywhere else.
  */
 final class Network {
+  /** What a cut in one direction drops. */
+  enum Cut {
+    /** Soon stalls connections of either direction, for want of acknowledgements. */
+    EVERY_PACKET(""),
+    /** Leaves the connections that the other node makes working. */
+    OWN_CALLS("ipproto tcp dport " + Sockets.DEFAULT_PORT + " ");
+
+    final String selector;
+
+    Cut(String selector) {
+      this.selector = selector;
+    }
+  }
+
   private Network() {}
 
   static void startRouter() throws IOException {
@@ -36,9 +51,10 @@ final class Network {
   }
 
   /** Silently drops what one node sends to another. */
-  static Undo cut(int from, int to) throws IOException, InterruptedException {
-    run("ip rule add from %s to %s blackhole", ipOf(from), ipOf(to));
-    return () -> run("ip rule del from %s to %s blackhole", ipOf(from), ipOf(to));
+  static Undo cut(int from, int to, Cut what) throws IOException, InterruptedException {
+    String rule = " from %s to %s " + what.selector + "blackhole";
+    run("ip rule add" + rule, ipOf(from), ipOf(to));
+    return () -> run("ip rule del" + rule, ipOf(from), ipOf(to));
   }
 
   /** Makes all that goes to a node, from clients too, wait in a queue of up to two seconds. */

@@ -252,7 +252,7 @@ public final class ClusterNode {
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
     return onControl(() -> unlessRetired(status).ofCluster(request))
-        .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime()).build());
+        .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime(clock.trustedNow())).build());
   }
 
   public CompletableFuture<Heat> heat(GetHeatRequest request) {

@@ -3,6 +3,7 @@ package io.ringstore.routing.time;
 import com.google.common.math.Quantiles;
 import com.google.common.primitives.Longs;
 import io.ringstore.model.failure.Limits;
+import io.ringstore.model.metadata.Metadata;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,13 +28,12 @@ public final class ClusterClock {
   private record Sample(long low, long high, long takenAt) {}
 
   /** What was concluded while the local wall clock had {@code offset}; no correction if in line. */
-  private record Judgement(long offset, boolean inLine, long correction) {}
+  private record Judgement(long offset, boolean inLine, long correction, boolean witnessed) {}
 
   private final Clock clock;
   private final Map<Integer, Sample> samples = new TreeMap<>();
   private final AtomicLong latest = new AtomicLong();
   private volatile @Nullable Judgement judgement;
-  private volatile boolean witnessed;
 
   public ClusterClock(Clock clock) {
     this.clock = clock;
@@ -52,7 +52,6 @@ public final class ClusterClock {
             && fresh.takenAt - old.takenAt < KEEP_BETTER_MICROS;
     if (!oldIsBetter) {
       samples.put(peer, fresh);
-      witnessed = true;
       judgement = null;
     }
   }
@@ -71,13 +70,24 @@ public final class ClusterClock {
   /** The wall clock if it may be used to stamp, expire and purge, and otherwise 0. */
   public long trustedNow() {
     long wall = clock.wallMicros();
+    return trusted(wall, judge(wall));
+  }
+
+  /** The same, but also 0 while no peer has vouched for it, unless the cluster has no other. */
+  public long confirmedNow(Metadata metadata) {
+    long wall = clock.wallMicros();
+    Judgement judged = judge(wall);
+    return judged.witnessed || metadata.storageMembers().size() == 1 ? trusted(wall, judged) : 0;
+  }
+
+  private long trusted(long wall, Judgement judged) {
     // A clock that was set back would order new writes before old ones.
-    return judge(wall).inLine && latest.get() - wall <= 2 * Limits.CLOCK_BOUND_MICROS ? wall : 0;
+    return judged.inLine && latest.get() - wall <= 2 * Limits.CLOCK_BOUND_MICROS ? wall : 0;
   }
 
   /** Whether any peer's clock is known. Without one, a wrong clock looks as good as a right one. */
   public boolean hasWitness() {
-    return witnessed;
+    return judge(clock.wallMicros()).witnessed;
   }
 
   /**
@@ -104,9 +114,8 @@ public final class ClusterClock {
     }
   }
 
-  /** The time from which clients derive their stamps, or 0 if this clock is not trusted. */
-  public long clientTime() {
-    long now = trustedNow();
+  /** The time from which clients derive their stamps, given a trusted {@code now}; 0 for 0. */
+  public long clientTime(long now) {
     return now == 0 ? 0 : Math.max(now, latest.get());
   }
 
@@ -123,7 +132,6 @@ public final class ClusterClock {
     long after = clock.nanoTime() / 1000;
     long offset = wall - after;
     samples.values().removeIf(sample -> after - sample.takenAt > FORGET_MICROS);
-    witnessed = !samples.isEmpty();
     long agreeing =
         samples.values().stream()
             .filter(
@@ -138,7 +146,7 @@ public final class ClusterClock {
             .toArray();
     // Of two middle clocks the earlier, since expiring late is the lesser harm.
     Judgement fresh =
-        new Judgement(offset, inLine, inLine ? 0 : offsets[(offsets.length - 1) / 2] - offset);
+        new Judgement(offset, inLine, inLine ? 0 : offsets[(offsets.length - 1) / 2] - offset, !samples.isEmpty());
     judgement = fresh;
     return fresh;
   }

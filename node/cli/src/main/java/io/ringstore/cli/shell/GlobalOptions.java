@@ -26,8 +26,6 @@ import picocli.CommandLine.TypeConversionException;
  * command and inherited, so a subcommand asks for this object in its constructor.
  */
 public final class GlobalOptions {
-  /** The gRPC port of a node, unless it is told otherwise. */
-
   private static final String LEVELS = "one, quorum, all, local-one, local-quorum or each-quorum";
 
   private final Terminal terminal;

@@ -188,10 +188,8 @@ public final class Healing {
    * clock bound, when no other node still takes the value for live.
    */
   private long expired() {
-    long now = context.clock().trustedNow();
-    boolean vouchedFor =
-        context.clock().hasWitness() || context.metadata().storageMembers().size() == 1;
-    return now == 0 || !vouchedFor ? 0 : now - Limits.CLOCK_BOUND_MICROS;
+    long now = context.clock().confirmedNow(context.metadata());
+    return now == 0 ? 0 : now - Limits.CLOCK_BOUND_MICROS;
   }
 
   /** Runs a step for each item; one that fails does not hold up the rest. */

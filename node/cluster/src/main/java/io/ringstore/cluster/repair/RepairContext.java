@@ -173,7 +173,7 @@ public record RepairContext(
     if (lost.length == 0) {
       return stored;
     }
-    long now = clock.trustedNow();
+    long now = clock.confirmedNow(metadata());
     require(self(), now == 0 ? Verdict.BEHIND : Verdict.DONE, now);
     return stored.max(metadata().ranges().marks(lost, now - Limits.CLOCK_BOUND_MICROS));
   }

@@ -6,6 +6,7 @@ import io.ringstore.cluster.NodeSettings;
 import io.ringstore.peer.v1.Request;
 import io.ringstore.peer.v1.Verdict;
 import io.ringstore.v1.Consistency;
+import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Result;
 import java.time.Duration;
 import java.util.List;
@@ -35,9 +36,8 @@ class RebuildTest {
     rebuildB();
     network.release();
 
-    assertThat(cluster.await(write).hasMutate()).isTrue();
-    cluster.stop(1);
-    assertThat(cluster.query(4, Calls.query(0))).containsExactly("0=7");
+    assertThat(cluster.await(write).getFailure().getOutcome()).isEqualTo(Outcome.OUTCOME_UNKNOWN);
+    assertThat(network.releasedVerdicts).containsExactly(Verdict.STALE);
   }
 
   @Test

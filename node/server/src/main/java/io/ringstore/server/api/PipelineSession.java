@@ -14,7 +14,8 @@ import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.server.runtime.Presence;
 import io.ringstore.server.runtime.ReplyStream;
 import io.ringstore.v1.Call;
-import io.ringstore.v1.Cluster;
+import io.ringstore.model.metadata.Metadata;
+import io.ringstore.routing.time.ClusterClock;
 import io.ringstore.v1.Failure;
 import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.PipelineResponse;
@@ -105,12 +106,15 @@ final class PipelineSession implements StreamObserver<PipelineRequest> {
     PipelineResponse.Builder frame = PipelineResponse.newBuilder().addAllResults(some);
     ClusterNode node = presence.find();
     if (node != null) {
-      Cluster cluster = node.membership().metadata().cluster();
+      Metadata metadata = node.membership().metadata();
+      ClusterClock clock = node.clock();
+      long confirmed = clock.confirmedNow(metadata);
+      long now = confirmed != 0 ? confirmed : clock.trustedNow();
       frame
-          .setClusterId(cluster.getId())
-          .setEpoch(cluster.getEpoch())
-          .setTimeUnconfirmed(!node.clock().hasWitness())
-          .setTimeMicros(node.isServing() ? node.clock().clientTime() : 0);
+          .setClusterId(metadata.cluster().getId())
+          .setEpoch(metadata.epoch())
+          .setTimeUnconfirmed(confirmed == 0)
+          .setTimeMicros(node.isServing() ? clock.clientTime(now) : 0);
     }
     return frame.build();
   }
