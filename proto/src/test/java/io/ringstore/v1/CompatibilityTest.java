@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Holds the public .proto files to what has been promised. {@code promised-api.txt} has a line for
- * each fact that a program can depend on, in its bytes, its JSON or its generated code. A compatible
- * change only adds lines.
+ * each fact that a program can depend on, in its bytes, its JSON or its generated code. A
+ * compatible change only adds lines.
  */
 class CompatibilityTest {
   private static final Path SOURCES = Path.of("src/main/protobuf/ringstore/v1");

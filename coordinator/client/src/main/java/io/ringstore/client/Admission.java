@@ -1,14 +1,14 @@
 package io.ringstore.client;
 
-import io.ringstore.client.wire.Sockets;
 import io.ringstore.client.wire.PartCount;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
-import io.ringstore.v1.PipelineRequest;
-import java.io.IOException;
 import io.ringstore.v1.Failure;
+import io.ringstore.v1.PipelineRequest;
 import io.ringstore.v1.Reason;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,8 @@ final class Admission {
     PipelineRequest.Builder frame = PipelineRequest.newBuilder();
     request.fill(frame.addCallsBuilder());
     try {
-      var unused = PartCount.requireFew(frame.build().toByteArray(), PipelineRequest.getDescriptor());
+      var unused =
+          PartCount.requireFew(frame.build().toByteArray(), PipelineRequest.getDescriptor());
       return false;
     } catch (Refusal | IOException e) {
       return true;

@@ -134,7 +134,10 @@ final class Link {
   }
 
   boolean isUsable() {
-    return state == State.UP && !foreign && stream != null && stream.queuedBytes() < MAX_QUEUED_BYTES;
+    return state == State.UP
+        && !foreign
+        && stream != null
+        && stream.queuedBytes() < MAX_QUEUED_BYTES;
   }
 
   /** Whether the node's last frame showed it to be in the client's cluster. */

@@ -83,8 +83,8 @@ final class StampClock {
   }
 
   /**
-   * Follows the node that spoke last, if it refused a stamp as ahead of a confirmed time. Stamps stay
-   * above the earlier ones, unless those came from a time that nobody vouched for.
+   * Follows the node that spoke last, if it refused a stamp as ahead of a confirmed time. Stamps
+   * stay above the earlier ones, unless those came from a time that nobody vouched for.
    */
   void stepBackFrom(Stamp refused) {
     if (lastConfirmed && refused.micros() - lastReportedMicros > Limits.CLOCK_BOUND_MICROS) {

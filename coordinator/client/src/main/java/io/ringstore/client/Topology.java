@@ -85,7 +85,8 @@ final class Topology {
    */
   private boolean isFoundedAnew(Link link) {
     return settings.contactPoints().contains(link.address())
-        && links.values().stream().noneMatch(each -> each.state() != Link.State.DOWN && each.isMember());
+        && links.values().stream()
+            .noneMatch(each -> each.state() != Link.State.DOWN && each.isMember());
   }
 
   private void fetch(Link link) {

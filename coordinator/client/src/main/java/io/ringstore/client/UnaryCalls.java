@@ -143,7 +143,9 @@ final class UnaryCalls {
   }
 
   private List<Link> untried(List<Link> tried) {
-    return routes.get().all().stream().filter(link -> !tried.contains(link) && !link.isForeign()).toList();
+    return routes.get().all().stream()
+        .filter(link -> !tried.contains(link) && !link.isForeign())
+        .toList();
   }
 
   /** Notes whether a call got as far as a connection. If not, no node has seen it. */

@@ -13,12 +13,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ringstore.v1.BatchMutateRequest;
 import io.ringstore.v1.GetResponse;
 import io.ringstore.v1.GetTableRequest;
+import io.ringstore.v1.MutateRequest;
 import io.ringstore.v1.Outcome;
 import io.ringstore.v1.Reason;
 import io.ringstore.v1.Result;
-import java.util.List;
-import io.ringstore.v1.MutateRequest;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,7 +60,9 @@ class LimitsTest {
   void refusesARequestOfTooManyValuesBeforeItCanBreakAStream() {
     RingstoreClient client = cluster.client(settings -> settings);
     MutateRequest huge =
-        put("a").toBuilder().addAllPartitionKey(Collections.nCopies(1_500_000, Values.of(1))).build();
+        put("a").toBuilder()
+            .addAllPartitionKey(Collections.nCopies(1_500_000, Values.of(1)))
+            .build();
 
     assertThat(failureOf(() -> client.mutate(huge)).reason()).isEqualTo(Reason.LIMIT_EXCEEDED);
     assertThat(cluster.calls).isEmpty();

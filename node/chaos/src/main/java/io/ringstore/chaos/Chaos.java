@@ -68,8 +68,12 @@ public final class Chaos implements Callable<Integer> {
       run(site, dir);
     } catch (AssertionError | IOException | RuntimeException e) {
       timetable.say(
-          "FAILED: " + (e instanceof AssertionError ? e.getMessage() : Throwables.getStackTraceAsString(e)));
-      timetable.say(site.ringstore("status").output() + "\n" + site.ringstore("plan show").output());
+          "FAILED: "
+              + (e instanceof AssertionError
+                  ? e.getMessage()
+                  : Throwables.getStackTraceAsString(e)));
+      timetable.say(
+          site.ringstore("status").output() + "\n" + site.ringstore("plan show").output());
       timetable.say("the history and the logs are in " + dir);
       return 1;
     }
@@ -98,8 +102,10 @@ public final class Chaos implements Callable<Integer> {
         if (options.soak) {
           soak(site, clients);
         } else {
-          for (var kinds : List.of(Faults.OF_PROCESSES, Faults.OF_THE_NETWORK, Faults.OF_HARDWARE)) {
-            crew.start("faults", new Faults(site, timetable, new Random(seeds.nextLong()), kinds)::run);
+          for (var kinds :
+              List.of(Faults.OF_PROCESSES, Faults.OF_THE_NETWORK, Faults.OF_HARDWARE)) {
+            crew.start(
+                "faults", new Faults(site, timetable, new Random(seeds.nextLong()), kinds)::run);
           }
           crew.start("operator", operator::run);
           passTheTime(clients, () -> {});

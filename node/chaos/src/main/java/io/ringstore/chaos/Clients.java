@@ -61,7 +61,8 @@ final class Clients implements AutoCloseable {
         .schema()
         .createTable(CreateTableRequest.newBuilder().setTable(table.definition()).build());
     workloads.add(
-        new Workload(table.name(), number -> new OrderedPartition(table, number, timetable::micros)));
+        new Workload(
+            table.name(), number -> new OrderedPartition(table, number, timetable::micros)));
   }
 
   List<Caller> callers() {

@@ -29,7 +29,8 @@ final class Crew {
 
   /** Waits until every job has ended. */
   void finish() throws InterruptedException {
-    CompletableFuture<Void> all = CompletableFuture.allOf(jobs.toArray(CompletableFuture<?>[]::new));
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(jobs.toArray(CompletableFuture<?>[]::new));
     while (!all.isDone()) {
       watch(100);
     }

@@ -89,7 +89,9 @@ final class Faults {
     return Undo.all(undo);
   }
 
-  /** The first {@code size} hosts and those up to {@code end} lose each other. Any rest reach both. */
+  /**
+   * The first {@code size} hosts and those up to {@code end} lose each other. Any rest reach both.
+   */
   private Undo partition(List<Host> hosts, int size, int end)
       throws IOException, InterruptedException {
     List<Host> some = hosts.subList(0, size);

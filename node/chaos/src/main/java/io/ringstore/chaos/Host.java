@@ -67,7 +67,8 @@ final class Host {
     if (process != null && !process.isAlive()) {
       if (!excused) {
         throw new AssertionError(
-            "%s ended by itself, with status %d; see %s".formatted(this, process.exitValue(), log()));
+            "%s ended by itself, with status %d; see %s"
+                .formatted(this, process.exitValue(), log()));
       }
       process = null;
     }
@@ -145,7 +146,8 @@ final class Host {
   /** Leaves only plain files in its directory. No fault may be under way. */
   void dismantle() throws IOException, InterruptedException {
     destroy();
-    Programs.run("umount %s %s", dir.resolve("network"), hardware.dataDir().resolve("..").normalize());
+    Programs.run(
+        "umount %s %s", dir.resolve("network"), hardware.dataDir().resolve("..").normalize());
   }
 
   private synchronized void signal(@Nullable Process target, String signal)

@@ -59,7 +59,9 @@ final class Network {
 
   /** Makes all that goes to a node, from clients too, wait in a queue of up to two seconds. */
   static Undo congest(int node, int kilobitsPerSecond) throws IOException, InterruptedException {
-    run("tc qdisc add dev node%s root tbf rate %skbit burst 4k latency 2s", node, kilobitsPerSecond);
+    run(
+        "tc qdisc add dev node%s root tbf rate %skbit burst 4k latency 2s",
+        node, kilobitsPerSecond);
     return () -> run("tc qdisc del dev node%s root", node);
   }
 

@@ -138,7 +138,8 @@ final class Operator implements AutoCloseable {
     Host host = anyHost();
     timetable.begin("lost database", host);
     host.loseRows();
-    awaitStatus(host + " to be rebuilt", status -> find(status, host).filter(Operator::isWell).isPresent());
+    awaitStatus(
+        host + " to be rebuilt", status -> find(status, host).filter(Operator::isWell).isPresent());
     timetable.say(host + " is rebuilt");
   }
 

@@ -107,8 +107,7 @@ abstract class PlainPartition implements Subject {
   /** A settled read asks one replica, so it mends nothing that the last check should find. */
   private boolean read(Caller caller, Level level) {
     long invoked = caller.micros();
-    List<Row> rows =
-        fetch(caller, level == Level.QUORUM ? Consistency.QUORUM : Consistency.ONE);
+    List<Row> rows = fetch(caller, level == Level.QUORUM ? Consistency.QUORUM : Consistency.ONE);
     if (rows == null) {
       return false;
     }

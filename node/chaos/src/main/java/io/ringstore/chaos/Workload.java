@@ -50,7 +50,8 @@ final class Workload {
       var unused =
           caller.call(
               Call.newBuilder()
-                  .setMutate(caller.client.table(table).partition(surplus.partition).delete().toRequest())
+                  .setMutate(
+                      caller.client.table(table).partition(surplus.partition).delete().toRequest())
                   .build());
     }
   }

@@ -114,7 +114,8 @@ public final class RowHistory {
     boolean told = read.writeTime() != RowRead.NOT_TOLD;
     long earliest = told ? read.writeTime() : put.earliest;
     long latest = told ? read.writeTime() : put.latest;
-    if (earliest < put.earliest || earliest > Math.min(put.latest, read.finished() + SLACK_MICROS)) {
+    if (earliest < put.earliest
+        || earliest > Math.min(put.latest, read.finished() + SLACK_MICROS)) {
       throw broken("a write with a wrong timestamp", read, candidates);
     }
     if (latest < floor) {

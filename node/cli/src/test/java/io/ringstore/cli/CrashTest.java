@@ -141,7 +141,11 @@ class CrashTest {
     CheckedTable table = new CheckedTable("k.ordered");
     // The first client spreads its requests over the nodes, so that coordinators compete.
     try (RingstoreClient spread =
-            RingstoreClient.builder().contactPoints(cluster.addresses()).tokenAware(false).timeout(ProcessCluster.PATIENCE).build();
+            RingstoreClient.builder()
+                .contactPoints(cluster.addresses())
+                .tokenAware(false)
+                .timeout(ProcessCluster.PATIENCE)
+                .build();
         RingstoreClient direct = cluster.connect()) {
       direct
           .schema()

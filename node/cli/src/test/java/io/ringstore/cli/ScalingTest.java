@@ -41,7 +41,10 @@ class ScalingTest {
     try (ProcessCluster cluster = ProcessCluster.up(dir, "--set vnodes=16");
         // The one contact point is among the nodes that leave.
         RingstoreClient client =
-            RingstoreClient.builder().contactPoints(cluster.addresses().get(0)).timeout(ProcessCluster.PATIENCE).build()) {
+            RingstoreClient.builder()
+                .contactPoints(cluster.addresses().get(0))
+                .timeout(ProcessCluster.PATIENCE)
+                .build()) {
       LoadTable table = new LoadTable("k", Layout.NARROW, Consistency.QUORUM);
       table.create(client);
       Generator generator =

@@ -146,7 +146,8 @@ public final class ClusterNode {
             () -> generations.retire(Retirement.OUTDATED),
             null);
     healing =
-        new Healing(repair, messenger, commits, hints, settings.repairInterval(), settings.purgeDelay());
+        new Healing(
+            repair, messenger, commits, hints, settings.repairInterval(), settings.purgeDelay());
     mover = new Mover(repair);
     recentTraffic = new RecentTraffic(control, lanes);
     survey = new LoadSurvey(bulk, store.threads().background());
@@ -252,7 +253,9 @@ public final class ClusterNode {
 
   public CompletableFuture<ClusterStatus> status(GetStatusRequest request) {
     return onControl(() -> unlessRetired(status).ofCluster(request))
-        .thenApply(report -> report.toBuilder().setTimeMicros(clock.clientTime(clock.trustedNow())).build());
+        .thenApply(
+            report ->
+                report.toBuilder().setTimeMicros(clock.clientTime(clock.trustedNow())).build());
   }
 
   public CompletableFuture<Heat> heat(GetHeatRequest request) {

@@ -110,8 +110,7 @@ final class StandingChange {
             .filter(range -> !Ints.contains(some, range))
             .toArray();
     core.save(
-        ledger,
-        before.with(seals, before.marks(), ranges.marks(left, before.lost().latest())));
+        ledger, before.with(seals, before.marks(), ranges.marks(left, before.lost().latest())));
     return true;
   }
 

@@ -156,8 +156,8 @@ public final class Store {
   }
 
   /**
-   * Serves lost ranges again, with {@code seals} for any that were lost, unless the marks have moved
-   * from those that they were rebuilt at.
+   * Serves lost ranges again, with {@code seals} for any that were lost, unless the marks have
+   * moved from those that they were rebuilt at.
    */
   public CompletableFuture<Boolean> recover(int table, int[] ranges, Marks rebuiltAt, Marks seals) {
     Ledger asked = ledger(table);

@@ -103,9 +103,15 @@ class DamageTest {
     assertThat(IntStream.range(0, PARTITIONS).filter(p -> !holds(p)))
         .allMatch(p -> disk.metadata.ranges().indexOf(partition(p).token()) == range);
     assertThat(disk.store.seal(Requests.TABLE_ID, everywhere(20)).join()).isFalse();
-    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(4), everywhere(9)).join())
+    assertThat(
+            disk.store
+                .recover(Requests.TABLE_ID, new int[] {range}, everywhere(4), everywhere(9))
+                .join())
         .isFalse();
-    assertThat(disk.store.recover(Requests.TABLE_ID, new int[] {range}, everywhere(5), everywhere(9)).join())
+    assertThat(
+            disk.store
+                .recover(Requests.TABLE_ID, new int[] {range}, everywhere(5), everywhere(9))
+                .join())
         .isTrue();
     assertThat(disk.ledger().standing())
         .isEqualTo(new Standing(everywhere(9), everywhere(5), Marks.NONE, 0, 0));

@@ -146,7 +146,11 @@ public final class ClusterClock {
             .toArray();
     // Of two middle clocks the earlier, since expiring late is the lesser harm.
     Judgement fresh =
-        new Judgement(offset, inLine, inLine ? 0 : offsets[(offsets.length - 1) / 2] - offset, !samples.isEmpty());
+        new Judgement(
+            offset,
+            inLine,
+            inLine ? 0 : offsets[(offsets.length - 1) / 2] - offset,
+            !samples.isEmpty());
     judgement = fresh;
     return fresh;
   }

@@ -69,7 +69,8 @@ final class Bootstrap {
     if (!file.has("data_dir")) {
       return;
     }
-    Path named = file.load(Map.of(), Maps.filterKeys(settings, key -> !key.equals("data_dir"))).dataDir();
+    Path named =
+        file.load(Map.of(), Maps.filterKeys(settings, key -> !key.equals("data_dir"))).dataDir();
     boolean same = Files.exists(named) && Files.exists(data) && Files.isSameFile(named, data);
     if (!same && StoredNode.read(named).cluster() != null) {
       throw new UsageException(

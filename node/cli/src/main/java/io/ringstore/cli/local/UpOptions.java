@@ -1,9 +1,8 @@
 package io.ringstore.cli.local;
 
-import io.ringstore.client.wire.Sockets;
 import io.ringstore.cli.shell.Assignment;
-import io.ringstore.cli.shell.GlobalOptions;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.server.config.TlsConfig;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,13 +2,13 @@ package io.ringstore.cli.rows;
 
 import static java.util.stream.Collectors.joining;
 
-import io.ringstore.model.value.ScalarType;
 import io.ringstore.cli.shell.Assignment;
 import io.ringstore.cli.shell.UsageException;
 import io.ringstore.cli.text.BadValueException;
 import io.ringstore.cli.text.ValueText;
 import io.ringstore.model.schema.TableSchema;
 import io.ringstore.model.value.ColumnType;
+import io.ringstore.model.value.ScalarType;
 import io.ringstore.v1.Column;
 import io.ringstore.v1.Table;
 import io.ringstore.v1.Value;
@@ -52,7 +52,8 @@ final class NamedValues {
   static Value parse(String column, ColumnType type, String text) {
     // An unset shell variable must not clear a cell.
     if (type != ScalarType.TEXT && text.isBlank()) {
-      throw new UsageException("column " + column + " has no value; for none, write " + column + "=null");
+      throw new UsageException(
+          "column " + column + " has no value; for none, write " + column + "=null");
     }
     try {
       return ValueText.parse(type, text);

@@ -2,12 +2,12 @@ package io.ringstore.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ringstore.client.wire.Sockets;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import io.ringstore.client.ClientBuilder;
 import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.v1.Consistency;
 import java.io.BufferedReader;
 import java.io.IOException;

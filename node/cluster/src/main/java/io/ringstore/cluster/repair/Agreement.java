@@ -37,7 +37,12 @@ final class Agreement {
     return Steps.each(
         context.loop(),
         visits,
-        peer -> exchange(new Comparison(context, table, peer, progress), ranges, RowExchange.Direction.BOTH, pace));
+        peer ->
+            exchange(
+                new Comparison(context, table, peer, progress),
+                ranges,
+                RowExchange.Direction.BOTH,
+                pace));
   }
 
   /** Exchanges all that differs with one peer, in those of the ranges that it holds. */

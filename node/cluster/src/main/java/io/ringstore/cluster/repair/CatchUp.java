@@ -156,7 +156,8 @@ final class CatchUp {
   }
 
   private CompletableFuture<Boolean> pull(int source, int[] ranges, Pace pace, Progress progress) {
-    Comparison comparison = new Comparison(context, table, source, progress).evenIfRebuilding(plan.getAcceptDataLoss());
+    Comparison comparison =
+        new Comparison(context, table, source, progress).evenIfRebuilding(plan.getAcceptDataLoss());
     return comparison.run(
         ranges,
         segments -> RowExchange.copy(comparison, segments, pace, RowExchange.Direction.PULL));

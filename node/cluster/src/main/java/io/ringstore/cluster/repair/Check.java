@@ -64,7 +64,8 @@ final class Check {
 
   /** A write in flight is no difference: only a version that is still missing later counts. */
   private CompletableFuture<Boolean> compare(int peer, int[] led) {
-    Comparison comparison = new Comparison(context, table, peer, new Progress()).evenIfRebuilding(true);
+    Comparison comparison =
+        new Comparison(context, table, peer, new Progress()).evenIfRebuilding(true);
     Set<Finding> first = new LinkedHashSet<>();
     Set<Finding> second = new HashSet<>();
     Set<Integer> segments = new TreeSet<>();

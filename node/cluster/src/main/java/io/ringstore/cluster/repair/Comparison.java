@@ -82,14 +82,15 @@ final class Comparison {
               boolean rebuilding =
                   reply.getDigests().getRebuilding() || reply.getDifferences().getRebuilding();
               return context.require(
-                  peer, rebuilding && !evenIfRebuilding ? Verdict.NOT_SERVING : Verdict.DONE, reply);
+                  peer,
+                  rebuilding && !evenIfRebuilding ? Verdict.NOT_SERVING : Verdict.DONE,
+                  reply);
             });
   }
 
   /** Gives {@code onSegments} the differing segments of some ranges, a batch at a time. */
   CompletableFuture<Boolean> run(
-      int[] ranges,
-      Function<List<Integer>, CompletableFuture<?>> onSegments) {
+      int[] ranges, Function<List<Integer>, CompletableFuture<?>> onSegments) {
     return differingRanges(ranges)
         .thenCompose(
             differing -> {

@@ -123,10 +123,7 @@ public final class Healing {
                 .sorted()
                 .mapToObj(context::nameOf)
                 .toList())
-        .setRebuildingRanges(
-            tables.stream()
-                .mapToLong(table -> rebuilder.lost(table).length)
-                .sum())
+        .setRebuildingRanges(tables.stream().mapToLong(table -> rebuilder.lost(table).length).sum())
         .setRowsRepaired(progress.rowsCopied)
         .build();
   }

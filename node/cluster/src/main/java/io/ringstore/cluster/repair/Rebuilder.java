@@ -78,7 +78,8 @@ final class Rebuilder {
       return completedFuture(true);
     }
     return completedFuture(live.self())
-        .thenCompose(self -> live.back(commits.make(now -> Command.newBuilder().setFenceRebuild(self))))
+        .thenCompose(
+            self -> live.back(commits.make(now -> Command.newBuilder().setFenceRebuild(self))))
         .thenApply(
             fenced -> {
               fenceEpoch = Math.min(fenceEpoch, fenced.epoch());

@@ -49,9 +49,7 @@ final class Responder {
           forTable(
               request,
               request.getFetchSeals(),
-              table ->
-                  completedFuture(
-                      done().setSeals(context.seals(table).toMessage())));
+              table -> completedFuture(done().setSeals(context.seals(table).toMessage())));
       case SEAL ->
           forTable(
               request,

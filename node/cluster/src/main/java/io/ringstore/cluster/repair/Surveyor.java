@@ -46,7 +46,10 @@ final class Surveyor {
                 Steps.each(
                     live.loop(),
                     survey.getTablesList(),
-                    id -> reporting(() -> rebuild(id).thenCompose(rebuilt -> survey(live.pinned(), id)), ATTEMPTS)))
+                    id ->
+                        reporting(
+                            () -> rebuild(id).thenCompose(rebuilt -> survey(live.pinned(), id)),
+                            ATTEMPTS)))
         .thenApply(done -> progress.toMessage());
   }
 

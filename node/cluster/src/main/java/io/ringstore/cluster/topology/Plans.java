@@ -1,6 +1,5 @@
 package io.ringstore.cluster.topology;
 
-import io.ringstore.model.failure.Failures;
 import com.google.common.collect.Sets;
 import io.ringstore.cluster.load.Load;
 import io.ringstore.cluster.load.LoadSurvey;
@@ -10,6 +9,7 @@ import io.ringstore.cluster.metadata.Commits;
 import io.ringstore.cluster.metadata.Fences;
 import io.ringstore.cluster.metadata.Recovery;
 import io.ringstore.cluster.metadata.Transition;
+import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.model.metadata.Metadata;

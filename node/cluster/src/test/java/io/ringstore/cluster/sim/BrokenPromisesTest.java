@@ -32,8 +32,7 @@ class BrokenPromisesTest extends WithOrderedTable {
   void aReplicaThatLostItsPromiseToDamageDoesNotBreakIt() {
     use(3, 3, SimCluster.HEALING);
 
-    race(
-        SimNode::loseRows);
+    race(SimNode::loseRows);
 
     clients.check();
     cluster.await("B to be rebuilt", 60, () -> cluster.isSettled(clients.schema()));

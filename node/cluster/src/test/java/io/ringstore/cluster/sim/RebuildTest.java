@@ -93,6 +93,7 @@ class RebuildTest {
 
   private void rebuildB() {
     cluster.restartUnnoticed(2, SimNode::loseRows);
-    cluster.await("B to be rebuilt", 5, () -> cluster.load(2).getHealing().getRebuildingRanges() == 0);
+    cluster.await(
+        "B to be rebuilt", 5, () -> cluster.load(2).getHealing().getRebuildingRanges() == 0);
   }
 }

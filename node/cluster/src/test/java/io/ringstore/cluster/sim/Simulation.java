@@ -71,8 +71,7 @@ public final class Simulation {
     }
   }
 
-  private static Outcome explore(
-      Timeline timeline, int quarter, Consumer<SimCluster> plant) {
+  private static Outcome explore(Timeline timeline, int quarter, Consumer<SimCluster> plant) {
     boolean coordinators = quarter == 1;
     int size = timeline.chance(0.6) ? 3 : (int) timeline.between(4, 5);
     int replicas = timeline.chance(0.8) ? 3 : (int) timeline.between(2, size);

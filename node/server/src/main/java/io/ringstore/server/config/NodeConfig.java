@@ -1,7 +1,7 @@
 package io.ringstore.server.config;
 
-import io.ringstore.client.wire.Sockets;
 import com.google.common.net.HostAndPort;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Limits;
 import io.ringstore.model.metadata.NodeRole;
 import java.net.InetAddress;

@@ -1,11 +1,11 @@
 package io.ringstore.server.config;
 
-import io.ringstore.client.wire.Sockets;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
+import io.ringstore.client.wire.Sockets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,18 +1,17 @@
 package io.ringstore.server.peer;
 
-import io.ringstore.client.wire.Sockets;
 import com.google.common.net.HostAndPort;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.stub.StreamObserver;
 import io.ringstore.client.wire.FailureStatus;
+import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.peer.v1.IdentifyRequest;
 import io.ringstore.peer.v1.Identity;
 import io.ringstore.peer.v1.PeerServiceGrpc;
 import io.ringstore.routing.time.Loop;
-import io.ringstore.server.config.NodeConfig;
 import io.ringstore.server.runtime.NettyLoop;
 import io.ringstore.v1.Reason;
 import java.util.concurrent.CompletableFuture;
