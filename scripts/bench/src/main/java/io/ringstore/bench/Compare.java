@@ -5,6 +5,7 @@ import com.google.common.collect.Multimaps;
 import io.ringstore.cli.load.Ledger;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +27,12 @@ import picocli.CommandLine.Spec;
     description = {
       "Starts Ringstore and Apache Cassandra in turn, drives both with one load generator, checks"
           + " what it reads, and prints ratios. 3 nodes, RF 3, QUORUM, 256 in flight, 100-byte"
-          + " values. Let nothing else use the CPU. Shorter settings are only fit for trials."
+          + " values. Let nothing else use the CPU. Shorter settings are only fit for trials.",
+      "The results so far are kept in " + Compare.RESULTS_SO_FAR + "."
     })
 public final class Compare implements Callable<Integer> {
+  static final String RESULTS_SO_FAR = "scripts/bench/target/results.json";
+
   private final Report report = new Report();
   private final List<String> failures = new ArrayList<>();
 
@@ -61,17 +65,20 @@ public final class Compare implements Callable<Integer> {
     }
     checkOptions();
     // Cassandra goes first, since its rate sets that of the tail row.
-    for (Side side :
-        options.store == null ? List.of(Side.CASSANDRA, Side.RINGSTORE) : List.of(options.store)) {
-      List<Row> rows =
-          options.only.stream()
-              .filter(row -> side == Side.RINGSTORE || !row.isRingstoreOnly())
-              .distinct()
-              .sorted()
-              .toList();
-      for (List<Row> together :
-          Multimaps.asMap(Multimaps.index(rows, row -> row.setup(side))).values()) {
-        attempt(side, together, () -> measure(side, together));
+    List<Side> sides =
+        options.store == null ? List.of(Side.CASSANDRA, Side.RINGSTORE) : List.of(options.store);
+    for (Row.Setup setup : Row.Setup.values()) {
+      for (Side side : sides) {
+        List<Row> rows =
+            options.only.stream()
+                .filter(row -> row.setup(side) == setup)
+                .filter(row -> side == Side.RINGSTORE || !row.isRingstoreOnly())
+                .distinct()
+                .sorted()
+                .toList();
+        if (!rows.isEmpty()) {
+          attempt(side, rows, () -> measure(side, rows));
+        }
       }
     }
     if (options.json) {
@@ -88,10 +95,11 @@ public final class Compare implements Callable<Integer> {
     void run() throws IOException, InterruptedException;
   }
 
-  /** A run takes over an hour, so rows that fail are left out, and the others go on. */
+  /** A run takes over an hour, so results are saved as they come, and a failure costs one row. */
   private void attempt(Side side, List<Row> rows, Measuring work) throws InterruptedException {
     try {
       work.run();
+      Files.writeString(options.root.resolve(RESULTS_SO_FAR), report.toJson().toString());
     } catch (IOException | RuntimeException e) {
       System.err.print(Throwables.getStackTraceAsString(e));
       failures.add(side + " failed in " + rows + ": " + e);

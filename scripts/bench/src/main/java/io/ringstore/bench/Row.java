@@ -32,7 +32,6 @@ enum Row {
   IMPORT("rows/s", Setup.USUAL, "Java client", trial -> trial.transfers().measureImport()),
   EXPORT("rows/s", Setup.USUAL, "Java client", trial -> trial.transfers().measureExport()),
   SLOW_DISK("ops/s", Setup.SLOW_DISK, trial -> trial.measure(Workload.WRITE, false)),
-  LARGE("ops/s", Setup.LARGE, BigTables::measureLarge),
   REPAIR("s", Setup.REPAIR, trial -> trial.repairs().measureAgreeing()),
   IDLE("% of a core", Setup.REPAIR, trial -> trial.repairs().measureIdle()),
   REPAIR_MISSING("s", Setup.REPAIR, trial -> trial.repairs().measureMissing()),
@@ -45,18 +44,17 @@ enum Row {
   JOIN("s", Setup.JOIN, trial -> trial.joins().measureTime()),
   JOIN_P99("ms", Setup.JOIN, "no join", trial -> trial.joins().measureLatency()),
   CONNECTIONS_1000("ops/s", Setup.SCALING, "three", trial -> new Scaling(trial).connections()),
-  TABLES_500("ops/s", Setup.SCALING, "one table", trial -> new Scaling(trial).tables()),
   ROWS_10X("ops/s", Setup.SCALING, "a tenth", trial -> new Scaling(trial).tenfoldRows()),
   VALUE_1M("MiB/s", Setup.SCALING, "1 KiB values", trial -> new Scaling(trial).largeValues()),
-  NODES_6("ops/s", Setup.SIX_NODES, "three nodes", trial -> new Scaling(trial).sixNodes());
+  TABLES_500("ops/s", Setup.SCALING, "one table", trial -> new Scaling(trial).tables()),
+  NODES_6("ops/s", Setup.SIX_NODES, "three nodes", trial -> new Scaling(trial).sixNodes()),
+  LARGE("ops/s", Setup.LARGE, BigTables::measureLarge);
 
   /** Rows with the same setup share a cluster, unless they change it for good. */
   enum Setup {
     USUAL,
     /** Each of Ringstore's fsyncs takes 2 ms longer. Cassandra has its usual cluster. */
     SLOW_DISK,
-    /** Both stores get the same, small amount of memory. */
-    LARGE,
     /** Repairs depend on how much the nodes hold. */
     REPAIR,
     TLS,
@@ -65,7 +63,9 @@ enum Row {
     /** A new cluster for each run. */
     JOIN,
     SCALING,
-    SIX_NODES
+    SIX_NODES,
+    /** Both stores get the same, small amount of memory. */
+    LARGE
   }
 
   @Immutable
