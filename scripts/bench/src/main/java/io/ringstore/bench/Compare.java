@@ -1,7 +1,6 @@
 package io.ringstore.bench;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Multimaps;
 import io.ringstore.cli.load.Ledger;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -16,7 +16,8 @@ public final class TtlText implements ITypeConverter<Long> {
       ttl = Quantities.parseDuration(text.matches("\\d+") ? text + "s" : text);
     } catch (IllegalArgumentException e) {
       throw new TypeConversionException(
-          "'" + text + "' is not a time to live; write it as 90s, 15m, 12h or 30d, or 0 for never");
+          "'%s' is not a time to live; write it as 90s, 15m, 12h or 30d, up to %dd, or 0 for never"
+              .formatted(text, Duration.ofNanos(Long.MAX_VALUE).toDays()));
     }
     if (ttl.toNanosPart() != 0) {
       throw new TypeConversionException("'" + text + "' is not a whole number of seconds");

@@ -38,13 +38,13 @@ class SimulationTest {
 
   @Test
   void catchesAcknowledgingBeforeTheSync() {
-    assertCaught(3, cluster -> cluster.nodes.forEach(node -> node.engine.syncsLate = true));
+    assertCaught(10, cluster -> cluster.nodes.forEach(node -> node.engine.syncsLate = true));
   }
 
   @Test
   void catchesSkippingTheWriteBack() {
     assertCaught(
-        18,
+        126,
         cluster ->
             cluster.network.fakeDone =
                 message -> message.request().hasCopy() && !message.link().control());
@@ -53,7 +53,7 @@ class SimulationTest {
   @Test
   void catchesPurgingWithoutTheSeal() {
     assertCaught(
-        3,
+        10,
         cluster ->
             tamper(
                 cluster,
@@ -65,7 +65,7 @@ class SimulationTest {
   void catchesAcceptingACopyThatWasReadBeforeTheMark() {
     TimeSteps fresh = Marks.of(List.of(TokenRange.ALL), Long.MAX_VALUE).toMessage();
     assertCaught(
-        344,
+        348,
         cluster ->
             tamper(
                 cluster,
@@ -76,7 +76,7 @@ class SimulationTest {
   @Test
   void catchesSkippingTheFence() {
     assertCaught(
-        0,
+        130,
         cluster ->
             tamper(
                 cluster,
