@@ -48,6 +48,7 @@
         <include>config/dashboard.json</include>
         <include>docs/*.md</include>
         <include>docs/*.png</include>
+        <include>docs/*.svg</include>
         <include>docs/examples/*.md</include>
         <include>docs/examples/java/*.java</include>
         <include>docs/examples/node/chat.js</include>

@@ -3,7 +3,7 @@ package io.ringstore.client;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.net.HostAndPort;
+import io.ringstore.client.wire.Addresses;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Failures;
 import java.time.Duration;
@@ -151,10 +151,8 @@ public final class ClientBuilder {
   }
 
   private static String address(String text) {
-    HostAndPort address =
-        HostAndPort.fromString(text.strip()).withDefaultPort(Sockets.DEFAULT_PORT);
-    checkArgument(address.getHost().matches("[\\w.:-]+"), "'%s' is not HOST:PORT", text);
-    return address.toString();
+    return Addresses.ofNode(text)
+        .orElseThrow(() -> new IllegalArgumentException("'" + text + "' is not HOST:PORT"));
   }
 
   private static Duration checkTimeout(Duration limit) {

@@ -3,10 +3,10 @@ package io.ringstore.cli.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import com.google.common.net.HostAndPort;
 import io.ringstore.client.ClientBuilder;
 import io.ringstore.client.Credentials;
 import io.ringstore.client.RingstoreClient;
+import io.ringstore.client.wire.Addresses;
 import io.ringstore.client.wire.Sockets;
 import io.ringstore.v1.Consistency;
 import java.io.BufferedReader;
@@ -138,16 +138,9 @@ public final class GlobalOptions {
 
   /** Checks an address that a user typed, and gives it the default port if it has none. */
   public static String address(String text) {
-    String problem = "'" + text + "' is not an address; write it as HOST:PORT";
-    try {
-      HostAndPort address = HostAndPort.fromString(text).withDefaultPort(Sockets.DEFAULT_PORT);
-      if (!address.getHost().matches("[\\w.:-]+")) {
-        throw new UsageException(problem);
-      }
-      return address.requireBracketsForIPv6().toString();
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(problem, e);
-    }
+    return Addresses.ofNode(text)
+        .orElseThrow(
+            () -> new UsageException("'" + text + "' is not an address; write it as HOST:PORT"));
   }
 
   public Consistency consistency() {

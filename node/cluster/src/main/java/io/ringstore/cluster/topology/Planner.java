@@ -88,6 +88,9 @@ final class Planner {
   /** Gives tokens to members that have arrived. */
   @CanIgnoreReturnValue
   RunningPlan.Builder join(List<Integer> arrived) {
+    if (arrived.isEmpty()) {
+      throw new Refusal(Reason.CONFLICT, "no node is waiting to join");
+    }
     List<Member> ring = new ArrayList<>(metadata.layout().holders());
     Map<String, List<Member>> newcomers = new TreeMap<>();
     List<String> steps = new ArrayList<>();

@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
+import io.ringstore.client.wire.Addresses;
 import io.ringstore.client.wire.Sockets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,9 +22,6 @@ import java.util.regex.Pattern;
 record Setting(String origin, String key, String text) {
   // Names appear in status lines and in options such as --rf east=3,west=2.
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,127}");
-
-  // A host name needs a letter, which tells it from a bare port or a mistyped IP address.
-  private static final Pattern HOST_NAME = Pattern.compile("(?=.*[A-Za-z])[A-Za-z0-9._-]{1,253}");
 
   String name() {
     require(
@@ -61,7 +59,7 @@ record Setting(String origin, String key, String text) {
   }
 
   String hostName() {
-    require(HOST_NAME.matcher(text).matches(), "expected a DNS name, such as nodes.db.example");
+    require(Addresses.isHostName(text), "expected a DNS name, such as nodes.db.example");
     return text;
   }
 
@@ -88,15 +86,7 @@ record Setting(String origin, String key, String text) {
 
   HostAndPort localAddress(int defaultPort) {
     String expected = "expected HOST:PORT, such as 10.0.0.5:7400, db1.example:7400 or [::1]:7400";
-    HostAndPort address;
-    try {
-      address = HostAndPort.fromString(text).requireBracketsForIPv6();
-    } catch (IllegalArgumentException e) {
-      throw refusal(expected);
-    }
-    String host = address.getHost();
-    require(HOST_NAME.matcher(host).matches() || InetAddresses.isInetAddress(host), expected);
-    return address.withDefaultPort(defaultPort);
+    return Addresses.parse(text, defaultPort).orElseThrow(() -> refusal(expected));
   }
 
   /** An address that others can dial, or none if the text is empty. */

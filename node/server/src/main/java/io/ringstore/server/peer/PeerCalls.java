@@ -1,11 +1,10 @@
 package io.ringstore.server.peer;
 
-import com.google.common.net.HostAndPort;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.stub.StreamObserver;
+import io.ringstore.client.wire.Addresses;
 import io.ringstore.client.wire.FailureStatus;
-import io.ringstore.client.wire.Sockets;
 import io.ringstore.model.failure.Failures;
 import io.ringstore.model.failure.Refusal;
 import io.ringstore.peer.v1.IdentifyRequest;
@@ -42,21 +41,15 @@ public final class PeerCalls {
   /** Fails with a {@link Refusal}. */
   <T> CompletableFuture<T> call(
       String address, BiConsumer<PeerServiceGrpc.PeerServiceStub, StreamObserver<T>> method) {
-    ManagedChannel channel;
-    try {
-      channel =
-          connections.open(
-              HostAndPort.fromString(address)
-                  .requireBracketsForIPv6()
-                  .withDefaultPort(Sockets.DEFAULT_PORT)
-                  .toString(),
-              loop);
-    } catch (IllegalArgumentException e) {
-      throw new Refusal(
-          Reason.INVALID_REQUEST,
-          "%s is not an address such as host:7400",
-          Failures.quote(address));
-    }
+    String target =
+        Addresses.ofNode(address)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Reason.INVALID_REQUEST,
+                        "%s is not an address such as host:7400",
+                        Failures.quote(address)));
+    ManagedChannel channel = connections.open(target, loop);
     CompletableFuture<T> answer = new CompletableFuture<>();
     StreamObserver<T> reply =
         new StreamObserver<>() {
