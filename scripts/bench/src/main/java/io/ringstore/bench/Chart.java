@@ -57,7 +57,7 @@ final class Chart {
 
   private void bar(int top, Row row, double ratio) {
     line("<text x='%d' y='%d' text-anchor='end'>%s</text>", NAMES_END, top + 12, row);
-    line("<text x='%d' y='%d' text-anchor='end'>%.2fx</text>", LEAST_X - 4, top + 12, ratio);
+    line("<text x='%d' y='%d' text-anchor='end'>%.1fx</text>", LEAST_X - 4, top + 12, ratio);
     line(
         "<path d='M%.1f %dH%.1f' stroke='%s' stroke-width='14'/>",
         x(1), top + 8, x(ratio), ratio < row.goal() ? "#e08a2c" : "#3b78b5");
