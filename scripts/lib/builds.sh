@@ -77,6 +77,7 @@ archive_classes() (
       # Later JDKs number the classes of each list, which would clash.
       sed 's/ id: .*//' ./*.classes | awk '!seen[$0]++' >all &&
       mv all all.classes &&
-      "$java" -Xshare:dump -XX:SharedClassListFile=all.classes -XX:SharedArchiveFile=classes.jsa
+      "$java" ${JAVA_ACCESS_FLAG:+"$JAVA_ACCESS_FLAG"} -Xshare:dump \
+        -XX:SharedClassListFile=all.classes -XX:SharedArchiveFile=classes.jsa
   } >archive.log 2>&1
 )

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Finds Java and the jars, in a checkout or in an unpacked release. Sourced, with $scripts set.
 #
-# Sets $root and $java, and defines from checkout.sh or release.sh:
+# Sets $root, $java, and $JAVA_ACCESS_FLAG, which every JVM takes unless it is empty. It defines,
+# from checkout.sh or release.sh:
 #
 #   find_build  sets $build, the directory of native/ and classes.jsa, and exports CLASSPATH
 #   prepare     the same, after making whatever is missing
@@ -19,8 +20,10 @@ java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java") || fail "cannot find Java
 jvm=$(readlink -f "$java")
 jvm_release=
 if [[ -r ${jvm%/bin/java}/release ]]; then jvm_release=$(<"${jvm%/bin/java}/release"); fi
-if [[ $jvm_release =~ JAVA_VERSION=\"(([0-9]+)[^\"]*) ]] && ((BASH_REMATCH[2] < 17)); then
-  fail "$java is Java ${BASH_REMATCH[1]}; $advice"
+export JAVA_ACCESS_FLAG=
+if [[ $jvm_release =~ JAVA_VERSION=\"(([0-9]+)[^\"]*) ]]; then
+  ((BASH_REMATCH[2] >= 17)) || fail "$java is Java ${BASH_REMATCH[1]}; $advice"
+  if ((BASH_REMATCH[2] >= 24)); then JAVA_ACCESS_FLAG=@$scripts/lib/java-access; fi
 fi
 
 # Java decodes its arguments and file names by the locale, and they are UTF-8.
