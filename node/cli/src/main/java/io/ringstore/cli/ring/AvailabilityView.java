@@ -27,7 +27,7 @@ public final class AvailabilityView {
           .add(keyspace.getKeyspace());
     }
     return namesByVerdict.entrySet().stream()
-        .map(alike -> "Keyspace " + String.join(", ", alike.getValue()) + ": " + alike.getKey())
+        .map(alike -> named(alike.getValue()) + ": " + alike.getKey())
         .map(TerminalText::escape)
         .toList();
   }
@@ -44,6 +44,10 @@ public final class AvailabilityView {
                     .put("survives_rack", keyspace.getSurvivesRack())
                     .put("survives_dc", keyspace.getSurvivesDc()))
         .toList();
+  }
+
+  private static String named(List<String> keyspaces) {
+    return (keyspaces.size() == 1 ? "Keyspace " : "Keyspaces ") + String.join(", ", keyspaces);
   }
 
   private static String verdict(Availability keyspace) {

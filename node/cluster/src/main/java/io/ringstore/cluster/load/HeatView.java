@@ -30,6 +30,9 @@ import java.util.TreeMap;
 final class HeatView {
   private static final double TOO_HOT = 0.5;
 
+  /** In a cluster at rest, a single request would be most of a node's work. */
+  private static final double LEAST_HOT_PER_SECOND = 10;
+
   /** The requests a second for one partition. */
   private static final class Rates {
     final TableSchema table;
@@ -79,7 +82,7 @@ final class HeatView {
                 .sorted(
                     Comparator.comparingDouble(rates -> -(rates.reads + rates.writes + rates.shed)))
                 .limit(limit)
-                .map(rates -> describe(rates).setTooHot(work(rates) > TOO_HOT * meanWork).build())
+                .map(rates -> describe(rates).setTooHot(isTooHot(rates, meanWork)).build())
                 .toList())
         .addAllRanges(hottestRanges(shown, limit))
         .build();
@@ -164,6 +167,10 @@ final class HeatView {
         .limit(limit)
         .map(RangeHeat.Builder::build)
         .toList();
+  }
+
+  private boolean isTooHot(Rates rates, double meanWork) {
+    return rates.reads + rates.writes >= LEAST_HOT_PER_SECOND && work(rates) > TOO_HOT * meanWork;
   }
 
   /** What a partition costs each of its replicas. */

@@ -141,6 +141,15 @@ class LoadScenariosTest extends WithOperator {
   }
 
   @Test
+  void theOnlyRequestsOfAClusterAtRestAreNotTooHot() {
+    cluster.timeline.runFor(10 * Timeline.SECONDS);
+    IntStream.range(0, 5).forEach(i -> cluster.call(1, Calls.of(Calls.put(HOT, 0, i))));
+    cluster.timeline.runFor(Timeline.SECONDS);
+
+    assertThat(heat().getPartitionsList()).singleElement().returns(false, PartitionHeat::getTooHot);
+  }
+
+  @Test
   void aRequestThatWaitsBehindItsCrowdIsRefusedWithinItsOwnTime() {
     cluster.network.hold = message -> message.request().hasWrite();
     IntStream.range(0, 200)

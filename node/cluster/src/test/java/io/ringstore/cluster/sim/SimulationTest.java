@@ -53,7 +53,7 @@ class SimulationTest {
   @Test
   void catchesPurgingWithoutTheSeal() {
     assertCaught(
-        10,
+        17,
         cluster ->
             tamper(
                 cluster,
