@@ -80,6 +80,9 @@ class RebuildTest {
     cluster.timeline.runFor(20 * Timeline.SECONDS);
 
     assertThat(cluster.metadata().state().hasPlan()).as("the plan waits for the operator").isTrue();
+    assertThat(cluster.await(cluster.node(5).process.node.moves()).getProgress().getDone())
+        .as("whether the newcomer believes that it has every write")
+        .isFalse();
   }
 
   /** Sends a request whose step arrives at B, is held on its way to A, and is lost to C. */
