@@ -114,8 +114,10 @@ class PlanCommandsTest {
   @Test
   void aCancelledPlanFailsTheCommandThatWaitsForIt() throws Exception {
     cli.ok("plan throttle 1");
+    // Not on the common pool: Ratis needs that, and on two cores Java 25 gives it a single thread.
     CompletableFuture<Run> waiting =
-        CompletableFuture.supplyAsync(() -> cli.run("node decommission node4 --yes"));
+        CompletableFuture.supplyAsync(
+            () -> cli.run("node decommission node4 --yes"), task -> new Thread(task).start());
     ring.await("UN node1, UN node2, UN node3, UL node4");
     assertThat(cli.ok("status").out()).contains("\nPlan: decommission node4");
     assertThat(cli.ok("plan show").out())
