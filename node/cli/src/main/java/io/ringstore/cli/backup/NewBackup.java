@@ -1,12 +1,12 @@
 package io.ringstore.cli.backup;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.collect.Lists;
 import io.ringstore.cli.shell.CommandException;
 import io.ringstore.cli.shell.UsageException;
+import io.ringstore.server.disk.Sync;
 import io.ringstore.v1.BackupManifest;
 import io.ringstore.v1.Table;
 import java.io.Closeable;
@@ -71,11 +71,11 @@ final class NewBackup implements Closeable {
     String draft = Manifests.FILE + ".partial";
     write(Manifests.SUM_FILE, Manifests.sumOf(bytes));
     write(draft, bytes);
-    sync(dir);
+    Sync.path(dir);
     madeFiles.add(Files.move(dir.resolve(draft), dir.resolve(Manifests.FILE)));
-    sync(dir);
+    Sync.path(dir);
     for (Path made : madeDirs) {
-      sync(made.resolve(".."));
+      Sync.path(made.resolve(".."));
     }
     finished = true;
   }
@@ -107,12 +107,6 @@ final class NewBackup implements Closeable {
         file.write(left);
       }
       file.force(true);
-    }
-  }
-
-  private static void sync(Path directory) throws IOException {
-    try (FileChannel channel = FileChannel.open(directory, READ)) {
-      channel.force(true);
     }
   }
 

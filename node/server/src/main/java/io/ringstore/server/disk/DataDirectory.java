@@ -54,7 +54,7 @@ public final class DataDirectory implements AutoCloseable {
     DataDirectory directory = new DataDirectory(root, lock(root));
     if (!Files.exists(format)) {
       CheckedFile.replace(format, (FORMAT + "\n").getBytes(US_ASCII));
-      CheckedFile.sync(Objects.requireNonNullElse(root.getParent(), root));
+      Sync.path(Objects.requireNonNullElse(root.getParent(), root));
     }
     return directory;
   }

@@ -51,7 +51,7 @@ public final class RowsDirectory {
   /** For a node that is no member yet, and so has no rows to lose. */
   public RocksEngine create() throws IOException {
     RocksEngine engine = RocksEngine.open(rows, sizes(1));
-    CheckedFile.sync(root);
+    Sync.path(root);
     return engine;
   }
 

@@ -1,10 +1,10 @@
 package io.ringstore.server.raft;
 
 import com.google.protobuf.ByteString;
+import io.ringstore.server.disk.Sync;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ final class SnapshotFiles extends SimpleStateMachineStorage {
     try (OutputStream out = new AtomicFileOutputStream(file)) {
       state.writeTo(out);
     }
-    sync(file.getParentFile().toPath());
+    Sync.path(file.getParentFile().toPath());
     updateLatestSnapshot(
         new SingleFileSnapshotInfo(new FileInfo(file.toPath(), checksum), applied));
   }
@@ -57,7 +57,7 @@ final class SnapshotFiles extends SimpleStateMachineStorage {
   void syncReceived() throws IOException {
     try (Stream<Path> paths = Files.walk(receivingDir)) {
       for (Path path : paths.toList()) {
-        sync(path);
+        Sync.path(path);
       }
     }
   }
@@ -78,11 +78,5 @@ final class SnapshotFiles extends SimpleStateMachineStorage {
       }
     }
     Files.createDirectories(dir);
-  }
-
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path)) {
-      channel.force(true);
-    }
   }
 }

@@ -7,6 +7,7 @@ import io.ringstore.peer.v1.RaftExchangeResponse;
 import io.ringstore.peer.v1.RaftNeeds;
 import io.ringstore.peer.v1.RaftProbeResponse;
 import io.ringstore.peer.v1.RaftProposeResponse;
+import io.ringstore.server.disk.Sync;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientReply;
@@ -31,6 +33,7 @@ import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage.StartupOption;
+import org.apache.ratis.server.storage.RaftStorageDirectory;
 import org.apache.ratis.statemachine.SnapshotInfo;
 
 /**
@@ -82,10 +85,22 @@ final class Voter {
             .build();
     try {
       server.start();
+      syncNames(storage(dir, group).resolve(RaftStorageDirectory.CURRENT_DIR_NAME));
       return new Voter(server, groupId, ratisMachine);
     } catch (IOException | CompletionException e) {
       server.close();
       throw new IOException(Throwables.getRootCause(e).getMessage(), e);
+    }
+  }
+
+  /**
+   * Ratis syncs its files, but not the directories that it makes for them, which a power cut could
+   * then take away with the votes. These are the files' own, the group's, the generation's, that of
+   * all logs, and the node's.
+   */
+  private static void syncNames(Path current) throws IOException {
+    for (Path dir : Stream.iterate(current.toAbsolutePath(), Path::getParent).limit(5).toList()) {
+      Sync.path(dir);
     }
   }
 
