@@ -62,6 +62,7 @@ final class ScriptedNode {
 
   private final ScriptedCluster cluster;
   private volatile Server server;
+  private volatile boolean crashed;
   private int port;
 
   ScriptedNode(ScriptedCluster cluster) throws IOException {
@@ -74,6 +75,7 @@ final class ScriptedNode {
   }
 
   void start() throws IOException {
+    crashed = false;
     server =
         NettyServerBuilder.forAddress(
                 new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port))
@@ -87,13 +89,18 @@ final class ScriptedNode {
     port = server.getPort();
   }
 
-  /** Breaks every connection. A script may call it. */
+  /** Answers nothing from now on, and soon breaks every connection. A script may call it. */
   void crash() {
+    crashed = true;
     server.shutdownNow();
   }
 
   void stop() throws InterruptedException {
     server.shutdownNow().awaitTermination();
+  }
+
+  private boolean answers() {
+    return !frozen && !crashed;
   }
 
   private Cluster metadata() {
@@ -124,7 +131,7 @@ final class ScriptedNode {
           for (Call call : frame.getCallsList()) {
             calls.add(call);
             cluster.calls.add(call);
-            Result.Builder result = frozen ? null : script.apply(call);
+            Result.Builder result = answers() ? script.apply(call) : null;
             if (result != null) {
               reply.addResults(result.setId(call.getId()));
             }
@@ -143,7 +150,7 @@ final class ScriptedNode {
     }
 
     private void send(StreamObserver<PipelineResponse> out, PipelineResponse.Builder frame) {
-      if (!frozen) {
+      if (answers()) {
         frame.setTimeMicros(trustsClock ? cluster.timeMicros() : 0);
         out.onNext(frame.setClusterId(metadata().getId()).setEpoch(metadata().getEpoch()).build());
       }
@@ -153,7 +160,7 @@ final class ScriptedNode {
   private final class Admin extends AdminServiceGrpc.AdminServiceImplBase {
     @Override
     public void getCluster(GetClusterRequest request, StreamObserver<Cluster> answer) {
-      if (!frozen) {
+      if (answers()) {
         answer.onNext(metadata());
         answer.onCompleted();
       }
@@ -173,7 +180,7 @@ final class ScriptedNode {
 
     private void run(StreamObserver<Table> answer) {
       schemaCalls.incrementAndGet();
-      if (!frozen) {
+      if (answers()) {
         schemaScript.accept(answer);
       }
     }
