@@ -62,7 +62,6 @@ final class ScriptedNode {
 
   private final ScriptedCluster cluster;
   private volatile Server server;
-  private volatile boolean crashed;
   private int port;
 
   ScriptedNode(ScriptedCluster cluster) throws IOException {
@@ -75,7 +74,6 @@ final class ScriptedNode {
   }
 
   void start() throws IOException {
-    crashed = false;
     server =
         NettyServerBuilder.forAddress(
                 new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port))
@@ -84,14 +82,13 @@ final class ScriptedNode {
             .addService(new Data())
             .addService(new Admin())
             .addService(new Schema())
-            .build()
-            .start();
+            .build();
+    server.start(); // After the assignment: the first call reads the field.
     port = server.getPort();
   }
 
   /** Answers nothing from now on, and soon breaks every connection. A script may call it. */
   void crash() {
-    crashed = true;
     server.shutdownNow();
   }
 
@@ -100,7 +97,7 @@ final class ScriptedNode {
   }
 
   private boolean answers() {
-    return !frozen && !crashed;
+    return !frozen && !server.isShutdown();
   }
 
   private Cluster metadata() {
